@@ -1,0 +1,1 @@
+"""Check, translate and run Taverna workflows."""

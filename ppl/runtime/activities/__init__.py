@@ -1,0 +1,1 @@
+"""What processors do. One module an activity; `base` holds their contract."""

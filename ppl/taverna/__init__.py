@@ -1,0 +1,1 @@
+"""Reads Taverna workflows, checks them, and lowers them onto a plan."""
