@@ -1,0 +1,79 @@
+"""Turns a stranger's bytes into an XML tree, and says what is wrong when it cannot."""
+
+from __future__ import annotations
+
+import math
+from typing import IO, Any, TypeAlias, TypeVar, cast
+
+from lxml import etree
+
+from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
+from ppl.taverna.readers import limits
+
+Element: TypeAlias = etree._Element
+Number = TypeVar("Number", int, float)
+
+_SAVE_AGAIN = "Restore the file, or save the workflow again from Taverna."
+
+
+def unreadable(
+    reason: str, position: Position | None = None, advice: str = _SAVE_AGAIN
+) -> WorkflowError:
+    return WorkflowError(
+        Diagnostic("unreadable", "invalid", reason, advice, position=position or Position())
+    )
+
+
+def position_of(element: Element, entry: str) -> Position:
+    return Position(cast(int, element.sourceline), entry)
+
+
+def read_limited(file: IO[bytes], entry: str = "") -> bytes:
+    content = file.read(limits.DOCUMENT_BYTES + 1)
+    limits.enforce(
+        len(content), limits.DOCUMENT_BYTES, "The document's size in bytes", Position(entry=entry)
+    )
+    return content
+
+
+def parse_xml(content: bytes, entry: str = "") -> Element:
+    start = Position(entry=entry)
+    markup = content.count(b"<") + content.count(b"=")
+    limits.enforce(markup, limits.MARKUP, "The number of tags and attributes", start)
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        raise unreadable(
+            f"It is not well-formed XML: {error.msg}.", Position(error.lineno, entry)
+        ) from error
+    declarations: Any = root.getroottree().docinfo.internalDTD
+    if declarations is not None and (
+        declarations.entities() or next(root.iter(etree.Entity), None) is not None
+    ):
+        raise unreadable(
+            "It uses XML entities of its own, which Taverna never writes and ppl does not expand.",
+            start,
+            "Remove the DOCTYPE, and write out each entity's text.",
+        )
+    return root
+
+
+def number(kind: type[Number], value: object, what: str, position: Position) -> Number:
+    """`value`, text or a number from the file, as a `kind` that is not negative."""
+    try:
+        result = kind(str(value))
+        if 0 <= result < math.inf:
+            return result
+    except ValueError:
+        pass
+    expected = "a whole number" if kind is int else "a number"
+    raise unreadable(f"{what} must be {expected} from 0 up, not {value!r:.40}.", position)
+
+
+def port_depth(value: object, position: Position) -> int:
+    depth = number(int, value, "A port's depth", position)
+    limits.enforce(depth, limits.PORT_DEPTH, "A port's depth", position)
+    return depth
