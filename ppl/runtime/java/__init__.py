@@ -1,0 +1,1 @@
+"""The part of the Java library that compiled scripts use."""
