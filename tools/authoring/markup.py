@@ -1,0 +1,24 @@
+"""Element factories that take numbers and flags as well as text."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+from lxml import builder, etree  # type: ignore[attr-defined]
+
+Element: TypeAlias = Any
+
+
+def factory(namespace: str | None = None, **prefixes: str) -> Any:
+    return builder.ElementMaker(
+        namespace=namespace,
+        nsmap=namespace and dict([(None, namespace), *prefixes.items()]),
+        typemap=dict.fromkeys((bool, int, float), lambda _, value: str(value).lower()),
+    )
+
+
+E = factory()
+
+
+def document(root: Element) -> bytes:
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
