@@ -8,7 +8,9 @@ from typing import Any
 
 from lxml import etree
 
-DEFAULT_SHELL = "/bin/sh -c"
+from ppl.runtime.activities.command import DEFAULT_SHELL
+
+DEFAULT_PREFIX = " ".join(DEFAULT_SHELL)
 _LOCAL_MECHANISM = "789663B8-DA91-428A-9F7D-B3F3DA185FD4"
 
 
@@ -34,7 +36,7 @@ class Mechanism:
 
     # Where it runs, if not on this machine.
     remote: str | None = None
-    shell_prefix: str = DEFAULT_SHELL
+    shell_prefix: str = DEFAULT_PREFIX
     directory: str | None = None
 
 
@@ -140,6 +142,6 @@ def _mechanism(fields: Mapping[str, Any]) -> Mechanism:
         name = fields.get("mechanismName") or kind
         return Mechanism(remote=f"over ssh on {host}" if host else f"through '{name}'")
     return Mechanism(
-        shell_prefix=root.findtext("shellPrefix", DEFAULT_SHELL).strip(),
+        shell_prefix=root.findtext("shellPrefix", DEFAULT_PREFIX).strip(),
         directory=root.findtext("directory") or None,
     )

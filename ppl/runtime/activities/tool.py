@@ -1,0 +1,249 @@
+"""Runs a command in a folder of its own, with values as arguments, files and streams."""
+
+from __future__ import annotations
+
+import errno
+import itertools
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, cast
+
+from ppl.runtime.activities import processes
+from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Needs, Workspace
+from ppl.runtime.activities.command import Command, Items, Slot
+from ppl.runtime.values import Error, Value
+
+UNIQUE_ID = "uniqueID"
+# Appended to the tag of a list, it gives the names of the items' files instead of their paths.
+NAMES = "_NAMES"
+
+_STDERR_TAIL = 2000
+_DOWNLOAD_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Input:
+    """Where the value of a tag comes from, and the form that it takes."""
+
+    tag: str
+    # Without a port, the value is the content of `url`, or else `content`.
+    port: str | None = None
+    content: str = ""
+    url: str | None = None
+    # The tag becomes the path of a file that holds the value: one named by the tag, or numbered.
+    file: Literal["named", "temporary"] | None = None
+    # A Python codec, for text in that file. Bytes are written as they are.
+    encoding: str = "utf-8"
+    # What becomes of a list's items: a file each, one text, one run of bytes, or a word each.
+    items: Literal["files", "spaced", "joined", "words"] | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file's content, or that of a stream if there is no path or no such file."""
+
+    path: str | None = None
+    stream: Literal["stdout", "stderr"] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(Activity):
+    command: Command
+    tags: tuple[Input, ...] = ()
+    # The port that feeds standard input.
+    stdin: str | None = None
+    # One for each output port. A list port takes the lines.
+    results: tuple[Output, ...] = ()
+    valid_codes: tuple[int, ...] = (0,)
+    # Holds the working folders, in place of the run's scratch folder.
+    directory: str | None = None
+    programs: tuple[str, ...] = ()
+
+    def open(self, workspace: Workspace) -> Invoke:
+        return _OpenTool(self, workspace).invoke
+
+    def effects(self) -> Effect:
+        effects = Effect.PROCESS | Effect.READS | Effect.WRITES
+        if any(tag.url and not tag.url.startswith("file:") for tag in self.tags):
+            effects |= Effect.NETWORK
+        return effects
+
+    def needs(self) -> Needs:
+        return Needs(programs=self.programs)
+
+
+class _OpenTool:
+    def __init__(self, tool: Tool, workspace: Workspace) -> None:
+        self.tool = tool
+        self.workspace = workspace
+        self.ports = [port.name for port in tool.inputs]
+        self.streams = {output.stream for output in tool.results}
+        self.downloads: dict[str, bytes] = {}
+        self.wants_id = any(
+            isinstance(part, Slot) and part.tag == UNIQUE_ID for part in tool.command.script
+        )
+        self.environment = dict(os.environb)
+
+    def invoke(self, *arguments: Value) -> Sequence[Value]:
+        ports = dict(zip(self.ports, arguments, strict=True))
+        stdin = _stream(ports[self.tool.stdin]) if self.tool.stdin else b""
+        try:
+            folder = self._new_folder()
+            finished = self._run(self._tag_values(ports, folder), folder, stdin)
+        except OSError as error:
+            if error.errno == errno.E2BIG:
+                raise ActivityError(
+                    "The command and its values are longer than the system allows. "
+                    "Pass large values in a file or on standard input."
+                ) from error
+            raise ActivityError(f"The tool could not be started: {error}") from error
+        if finished.exit_code not in self.tool.valid_codes:
+            raise self._failure(finished)
+        return [
+            _result(output, port.depth, folder, finished)
+            for output, port in zip(self.tool.results, self.tool.outputs, strict=True)
+        ]
+
+    def _new_folder(self) -> Path:
+        if self.tool.directory:
+            return Path(tempfile.mkdtemp(prefix="usecase", dir=self.tool.directory)).absolute()
+        return self.workspace.new_folder().absolute()
+
+    def _tag_values(self, ports: Mapping[str, Value], folder: Path) -> dict[str, str | Items]:
+        values: dict[str, str | Items] = {}
+        temporary = (folder / f"tempfile.{number}.tmp" for number in itertools.count())
+        for source in self.tool.tags:
+            value = self._static(source) if source.port is None else ports[source.port]
+            for tag, content in _contents(source, value, temporary):
+                if source.file:
+                    path = folder / tag if source.file == "named" else next(temporary)
+                    path.write_bytes(self._encoded(content, source.encoding))
+                    values[tag] = str(path)
+                elif isinstance(content, bytes):
+                    values[tag] = content.decode(errors="replace")
+                else:
+                    values[tag] = content
+        if self.wants_id:
+            # A counter, as in Taverna, would repeat itself on every worker and after a resume.
+            values[UNIQUE_ID] = str(int.from_bytes(os.urandom(8)) >> 1)
+        return values
+
+    def _static(self, source: Input) -> str | bytes:
+        if source.url is None:
+            return source.content
+        if source.url not in self.downloads:
+            self.downloads[source.url] = _download(source.url, self.workspace.time_limit)
+        return self.downloads[source.url]
+
+    def _encoded(self, content: str | bytes | Items, encoding: str) -> bytes:
+        if isinstance(content, bytes):
+            return content
+        try:
+            return str(content).encode(encoding)
+        except UnicodeEncodeError:
+            self.workspace.counts["tool_files_with_unencodable_text"] += 1
+            return str(content).encode(encoding, "replace")
+
+    def _run(
+        self, values: Mapping[str, str | Items], folder: Path, stdin: bytes
+    ) -> processes.Finished:
+        def run(
+            arguments: list[str], environment: Mapping[bytes, bytes] | None = None
+        ) -> processes.Finished:
+            return processes.run(
+                [argument.encode(errors="replace") for argument in arguments],
+                folder,
+                environment=environment,
+                stdin=stdin,
+                keep_stdout="stdout" in self.streams,
+                keep_stderr="stderr" in self.streams,
+                time_limit=self.workspace.time_limit,
+            )
+
+        command = self.tool.command
+        if command.words:
+            # If it does not start, the shell either explains why, or runs it as a script.
+            with suppress(OSError):
+                return run(command.directly(values), {**self.environment, b"PWD": bytes(folder)})
+        return run(command.through_shell(values))
+
+    def _failure(self, finished: processes.Finished) -> ActivityError:
+        stderr = finished.stderr[-_STDERR_TAIL:].decode(errors="replace")
+        if finished.exit_code is None:
+            reason = f"Ended at the time limit of {self.workspace.time_limit:g} s"
+        else:
+            reason = f"Invalid exit code {finished.exit_code}"
+        if stderr.strip():
+            reason += f": {stderr.strip()}"
+        return ActivityError(reason, exit_code=finished.exit_code, stderr=stderr)
+
+
+def _contents(
+    source: Input, value: Value, temporary: Iterator[Path]
+) -> list[tuple[str, str | bytes | Items]]:
+    """The tags that an input defines, with what each holds before it is put in a file."""
+    match source.items:
+        case None:
+            return [(source.tag, cast("str | bytes", value))]
+        case "joined":
+            return [(source.tag, b"".join(map(_bytes, _leaves(value))))]
+        case "spaced" | "words":
+            texts = cast("list[str]", _leaves(value))
+            return [(source.tag, Items(texts, spaced=source.items == "spaced"))]
+    paths = []
+    for item in _leaves(value):
+        paths.append(next(temporary))
+        paths[-1].write_bytes(_bytes(item))
+    lists = {source.tag: [*map(str, paths)], source.tag + NAMES: [path.name for path in paths]}
+    return [
+        (tag, "".join(f"{line}\n" for line in lines) if source.file else Items(lines, spaced=True))
+        for tag, lines in lists.items()
+    ]
+
+
+def _leaves(value: Value) -> list[str | bytes]:
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in _leaves(item)]
+    return [cast("str | bytes", value)]
+
+
+def _bytes(leaf: str | bytes) -> bytes:
+    return leaf if isinstance(leaf, bytes) else leaf.encode(errors="replace")
+
+
+def _stream(value: Value) -> bytes:
+    ending = b"\n" if isinstance(value, list) else b""
+    return b"".join(_bytes(leaf) + ending for leaf in _leaves(value))
+
+
+def _result(output: Output, depth: int, folder: Path, finished: processes.Finished) -> Value:
+    content = None
+    if output.stream:
+        content = finished.stdout if output.stream == "stdout" else finished.stderr
+    if output.path is not None:
+        try:
+            # Taverna looks under the folder even for an absolute path.
+            content = Path(f"{folder}/{output.path}").read_bytes()
+        except OSError as error:
+            if content is None or not isinstance(error, FileNotFoundError):
+                return Error(f"No result in the file '{output.path}': {error.strerror}")
+    assert content is not None
+    if depth == 0:
+        return content
+    lines = content.replace(b"\r\n", b"\n").split(b"\n")
+    return [*(lines if lines[-1] else lines[:-1])]
+
+
+def _download(url: str, time_limit: float | None) -> bytes:
+    import http.client
+    import urllib.request
+
+    try:
+        with urllib.request.urlopen(url, timeout=time_limit or _DOWNLOAD_SECONDS) as response:
+            return cast(bytes, response.read())
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise ActivityError(f"The tool's input {url} could not be read: {error}") from error
