@@ -1,0 +1,98 @@
+"""Text to bytes and back, with Java's names for charsets and its treatment of bad data."""
+
+from __future__ import annotations
+
+import codecs
+import functools
+from dataclasses import dataclass
+
+from ppl.runtime.java.failures import Unsupported
+from ppl.runtime.java.utf16 import from_units, to_units
+
+
+@dataclass(frozen=True)
+class Charset:
+    name: str
+    codec: str
+
+    def __str__(self) -> str:
+        return self.name
+
+    def encode(self, text: str, *, first: bool = True) -> bytes:
+        if not self.name.startswith("UTF-16"):
+            return from_units(text).encode(self.codec, "replace")
+        if self.name == "UTF-16" and first and text:
+            text = "\ufeff" + text
+        return from_units(text).encode(self.codec, "java-replace")
+
+    def decoder(self, start: bytes | bytearray) -> codecs.IncrementalDecoder:
+        """For data that begins with `start`. It gives code points, not units."""
+        has_mark = self.name == "UTF-16" and start[:2] in (b"\xfe\xff", b"\xff\xfe")
+        return codecs.getincrementaldecoder("utf-16" if has_mark else self.codec)("java-replace")
+
+    def decode(self, data: bytes | bytearray) -> str:
+        if self.name == "UTF-16":
+            return to_units(self.decoder(data).decode(data, final=True))
+        return to_units(data.decode(self.codec, "java-replace"))
+
+
+def _replace(error: UnicodeError) -> tuple[str | bytes, int]:
+    """Python's own replacement, except where Java takes more bytes for one mistake."""
+    assert isinstance(error, UnicodeEncodeError | UnicodeDecodeError)
+    if isinstance(error, UnicodeEncodeError):
+        return "\ufffd".encode(error.encoding) * (error.end - error.start), error.end
+    length = error.end - error.start
+    bad = error.object[error.start : error.start + 4]
+    if error.encoding == "utf-8" and b"\xed\xa0" <= bad[:2] <= b"\xed\xbf":
+        length = 3 if b"\x80" <= bad[2:3] <= b"\xbf" else 2
+    elif error.reason == "illegal UTF-16 surrogate":
+        length = len(bad)
+    return "\ufffd", error.start + length
+
+
+codecs.register_error("java-replace", _replace)
+
+# Each row is Java's name, Python's, and the aliases that Java has.
+_ROWS = """
+UTF-8 utf-8 UTF8
+US-ASCII ascii ASCII ISO646-US
+ISO-8859-1 latin-1 ISO8859_1 ISO8859-1 ISO_8859_1 ISO_8859-1 8859_1 LATIN1 L1
+ISO-8859-2 iso8859-2 ISO8859_2 ISO8859-2 LATIN2
+ISO-8859-15 iso8859-15 ISO8859_15 ISO8859-15 LATIN9
+UTF-16 utf-16-be UTF16 UTF_16 UNICODE
+UTF-16BE utf-16-be UTF_16BE
+UTF-16LE utf-16-le UTF_16LE
+windows-1250 cp1250 CP1250
+windows-1251 cp1251 CP1251
+windows-1252 cp1252 CP1252
+KOI8-R koi8-r KOI8
+"""
+KNOWN = {
+    alias: Charset(name, codec)
+    for name, codec, *aliases in map(str.split, _ROWS.strip().splitlines())
+    for alias in (name.upper(), *aliases)
+}
+UTF_8 = KNOWN["UTF-8"]
+
+
+@functools.cache
+def named(name: str | Charset) -> Charset:
+    if isinstance(name, Charset):
+        return name
+    if not accepts(name):
+        raise Unsupported(f"the charset {name!r}")
+    return KNOWN[name.upper()]
+
+
+def accepts(*arguments: str | None) -> bool:
+    """For a member whose last argument names a charset."""
+    name = arguments[-1]
+    return name is None or (name.isascii() and name.upper() in KNOWN)
+
+
+def encode(text: str, charset: str | Charset = UTF_8) -> bytearray:
+    return bytearray(named(charset).encode(text))
+
+
+def decode(data: bytes | bytearray, charset: str | Charset = UTF_8) -> str:
+    return named(charset).decode(data)

@@ -1,0 +1,28 @@
+"""Writes the general category that the running Java gives to every code point."""
+
+from itertools import groupby
+from pathlib import Path
+
+from ppl.runtime.java.regex import sets
+from ppl.runtime.jvm import machine
+
+# Indexed by the result of Character.getType.
+NAMES = (
+    "Cn Lu Ll Lt Lm Lo Mn Me Mc Nd Nl No Zs Zl Zp Cc Cf -- Co Cs Pd Ps Pe Pc Po Sm Sc Sk So Pi Pf"
+)
+
+
+def main() -> None:
+    from jpype import JClass, JInt
+
+    machine.class_loader(())
+    category = JClass("java.lang.Character").getType
+    names = NAMES.split()
+    runs = groupby(range(0x110000), lambda code: category(JInt(code)))
+    words = [f"{names[kind]}{next(codes):x}" for kind, codes in runs]
+    lines = [" ".join(words[start : start + 12]) + "\n" for start in range(0, len(words), 12)]
+    Path(sets.__file__).with_name("categories.txt").write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    main()
