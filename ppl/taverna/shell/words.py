@@ -225,13 +225,13 @@ class WordScanner(ABC):
         self.script.arithmetic.append(expression)
 
     def _backticks(self, word: Word, *, in_quotes: bool) -> None:
-        start = self.at - 1
+        start = self.at
         body = self.take(_BACKTICK_BODY)
         self._expect("`")
         inner = self.over(re.sub(r'\\([\\$`"])' if in_quotes else r"\\([\\$`])", r"\1", body))
         self._substitute(word, inner.commands())
         if inner.rewritten() != inner.text:
-            self.edit(start, self.at, f"$( {inner.rewritten()}\n)")
+            self.edit(start, self.at - 1, re.sub(r"[\\`]", r"\\\g<0>", inner.rewritten()))
 
     def _expect(self, closer: str) -> None:
         if self._next(closer) != closer:
