@@ -62,6 +62,11 @@ def test_temporary_files_are_numbered(tmp_path):
     assert found == "tempfile.1.tmp\n12"
 
 
+def test_utf_16_is_big_endian_as_in_java(tmp_path):
+    activity, _ = build("cat v", {"v": {"file": True, "charsetName": "UTF-16"}})
+    assert opened(activity, tmp_path)("a") == [b"\xfe\xff\x00a"]
+
+
 def test_text_takes_the_charset_and_bytes_stay_as_they_are(tmp_path):
     activity, _ = build("cat v", {"v": {"file": True, "charsetName": "MacRoman"}})
     counts = Counter()

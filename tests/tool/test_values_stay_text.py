@@ -33,6 +33,7 @@ QUOTED = [
     SHOW + "a\"b %%v%% c\"'d %%v%% $e'f",
     SHOW + '"it\'s %%v%%" \'say "%%v%%"\' "\\"%%v%%\\""',
     SHOW + '"${none:-%%v%%}" "${none:-"%%v%%"}" "${none:-\'%%v%%\'}"',
+    SHOW + '"${none:-\\"%%v%%}"',
     'x="[%%v%%]"; ' + SHOW + '"${x#"[%%v%%"}" "${x%%%v%%]}" "$x%%v%%"',
     "# it's %%v%%\n" + SHOW + 'a#"%%v%%" # "%%v%%\n:',
     'case "%%v%%" in (x) ;; "%%v%%") ' + SHOW + "'%%v%%';; esac",
@@ -237,6 +238,10 @@ EVALUATED = [
     "echo 'echo %%v%%' | tee job; . ./job",
     "source <(echo '%%v%%')",
     "trap 'echo %%v%%' EXIT",
+    'echo a >&"%%v%%"',
+    "echo '%%v%%' | xargs -I{} sh -c 'echo {}'",
+    "env x='%%v%%' sh -c \"cd $HOME; eval \\$x\"",
+    'for x do eval "$x %%v%%"; done',
     "PS4='%%v%%'; set -x; :",
     "flock lock -c 'echo %%v%%'",
     "su -c 'echo %%v%%'",
@@ -313,6 +318,8 @@ def test_a_command_that_cannot_be_scanned_takes_no_data():
     for script in ("echo '%%v%%", "echo $(%%v%%", "echo `%%v%%", "$(" * 2000 + "%%v%%"):
         with pytest.raises(WorkflowError, match="not valid shell syntax"):
             build(script)
+    with pytest.raises(WorkflowError, match="NUL"):
+        build("echo \0")
     assert build("echo 'a")[1] == ["tool-syntax"]
 
 

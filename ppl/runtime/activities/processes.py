@@ -109,6 +109,7 @@ def run(
     arguments: Sequence[bytes],
     folder: Path,
     *,
+    program: str | None = None,
     environment: Mapping[bytes, bytes] | None = None,
     stdin: bytes = b"",
     keep_stdout: bool = True,
@@ -135,6 +136,7 @@ def run(
             ours[2], theirs[2] = os.pipe()
             group.tool = tool = subprocess.Popen(
                 arguments,
+                executable=program,
                 stdin=theirs.get(0, subprocess.DEVNULL),
                 stdout=theirs.get(1, subprocess.DEVNULL),
                 stderr=theirs[2],

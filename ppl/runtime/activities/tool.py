@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import errno
+import functools
 import itertools
 import os
-import tempfile
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from typing import Literal, cast
 from ppl.runtime.activities import processes
 from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Needs, Workspace
 from ppl.runtime.activities.command import Command, Items, Slot
-from ppl.runtime.values import Error, Value
+from ppl.runtime.values import Error, Value, leaves
 
 UNIQUE_ID = "uniqueID"
 # Appended to the tag of a list, it gives the names of the items' files instead of their paths.
@@ -81,12 +82,19 @@ class _OpenTool:
         self.tool = tool
         self.workspace = workspace
         self.ports = [port.name for port in tool.inputs]
-        self.streams = {output.stream for output in tool.results}
         self.downloads: dict[str, bytes] = {}
         self.wants_id = any(
             isinstance(part, Slot) and part.tag == UNIQUE_ID for part in tool.command.script
         )
+        self.program = _locate(str(tool.command.words[0][0])) if tool.command.words else None
         self.environment = dict(os.environb)
+        streams = {output.stream for output in tool.results}
+        self.start = functools.partial(
+            processes.run,
+            keep_stdout="stdout" in streams,
+            keep_stderr="stderr" in streams,
+            time_limit=workspace.time_limit,
+        )
 
     def invoke(self, *arguments: Value) -> Sequence[Value]:
         ports = dict(zip(self.ports, arguments, strict=True))
@@ -109,9 +117,8 @@ class _OpenTool:
         ]
 
     def _new_folder(self) -> Path:
-        if self.tool.directory:
-            return Path(tempfile.mkdtemp(prefix="usecase", dir=self.tool.directory)).absolute()
-        return self.workspace.new_folder().absolute()
+        parent = [self.tool.directory] if self.tool.directory else []
+        return self.workspace.new_folder(*parent).absolute()
 
     def _tag_values(self, ports: Mapping[str, Value], folder: Path) -> dict[str, str | Items]:
         values: dict[str, str | Items] = {}
@@ -142,34 +149,31 @@ class _OpenTool:
     def _encoded(self, content: str | bytes | Items, encoding: str) -> bytes:
         if isinstance(content, bytes):
             return content
+        text = str(content)
+        if encoding == "utf-16":
+            # Java's is big-endian on every machine.
+            text, encoding = text and f"\ufeff{text}", "utf-16-be"
         try:
-            return str(content).encode(encoding)
+            return text.encode(encoding)
         except UnicodeEncodeError:
             self.workspace.counts["tool_files_with_unencodable_text"] += 1
-            return str(content).encode(encoding, "replace")
+            return text.encode(encoding, "replace")
 
     def _run(
         self, values: Mapping[str, str | Items], folder: Path, stdin: bytes
     ) -> processes.Finished:
-        def run(
-            arguments: list[str], environment: Mapping[bytes, bytes] | None = None
-        ) -> processes.Finished:
-            return processes.run(
-                [argument.encode(errors="replace") for argument in arguments],
-                folder,
-                environment=environment,
-                stdin=stdin,
-                keep_stdout="stdout" in self.streams,
-                keep_stderr="stderr" in self.streams,
-                time_limit=self.workspace.time_limit,
-            )
-
         command = self.tool.command
-        if command.words:
+        if self.program:
             # If it does not start, the shell either explains why, or runs it as a script.
             with suppress(OSError):
-                return run(command.directly(values), {**self.environment, b"PWD": bytes(folder)})
-        return run(command.through_shell(values))
+                return self.start(
+                    _arguments(command.directly(values)),
+                    folder,
+                    stdin=stdin,
+                    program=self.program,
+                    environment={**self.environment, b"PWD": bytes(folder)},
+                )
+        return self.start(_arguments(command.through_shell(values)), folder, stdin=stdin)
 
     def _failure(self, finished: processes.Finished) -> ActivityError:
         stderr = finished.stderr[-_STDERR_TAIL:].decode(errors="replace")
@@ -180,6 +184,17 @@ class _OpenTool:
         if stderr.strip():
             reason += f": {stderr.strip()}"
         return ActivityError(reason, exit_code=finished.exit_code, stderr=stderr)
+
+
+def _locate(program: str) -> str | None:
+    """None if the answer depends on the working folder, which is new for each call."""
+    if not all(map(os.path.isabs, [program] if "/" in program else os.get_exec_path())):
+        return None
+    return shutil.which(program)
+
+
+def _arguments(texts: list[str]) -> list[bytes]:
+    return [text.encode(errors="replace") for text in texts]
 
 
 def _contents(
@@ -206,9 +221,7 @@ def _contents(
 
 
 def _leaves(value: Value) -> list[str | bytes]:
-    if isinstance(value, list):
-        return [leaf for item in value for leaf in _leaves(item)]
-    return [cast("str | bytes", value)]
+    return cast("list[str | bytes]", list(leaves(value)))
 
 
 def _bytes(leaf: str | bytes) -> bytes:

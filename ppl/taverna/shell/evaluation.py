@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ppl.runtime.activities.command import Guard
@@ -16,6 +17,7 @@ from ppl.taverna.shell.scanner import scan
 from ppl.taverna.shell.syntax import (
     ASSIGNMENT,
     BUILTINS,
+    DECLARATIONS,
     EXPANSION,
     Script,
     ShellSyntaxError,
@@ -42,7 +44,6 @@ _SHELL_OPTIONS = {
     "sbatch": "--wrap",
 }
 _SHELL_READERS = frozenset({"at", "batch", "bsub", "parallel", "qsub", "sbatch", "ssh", "su"})
-_DECLARATIONS = frozenset({"declare", "export", "local", "readonly", "typeset"})
 _REPEATERS = frozenset({"cat", "echo", "printf", "tee"})
 _COMPARISONS = frozenset({"-eq", "-ne", "-lt", "-le", "-gt", "-ge"})
 _EVALUATED_VARIABLES = ("BASH_ENV", "ENV", "PS4")
@@ -82,8 +83,11 @@ def analyse(text: str, markers: Set[str]) -> Analysis:
     """Raises ShellSyntaxError."""
     script = scan(text, markers)
     analyser = _Analyser(Analysis(script), markers)
-    analyser.add_script(script)
-    return analyser.finish()
+    try:
+        analyser.add_script(script)
+        return analyser.finish()
+    except RecursionError:
+        raise ShellSyntaxError("it is nested too deeply") from None
 
 
 class _Analyser:
@@ -135,24 +139,31 @@ class _Analyser:
             self._read([word, names], "arithmetic", "integer")
 
     def _read_script(self, words: Sequence[Word], reader: str, *, local: bool) -> None:
-        """If a script is written out in full and sees our variables, look inside it."""
+        """A script that is written out in full and sees our variables can take any value."""
         text = " ".join(word.text for word in words)
-        try:
-            script = scan(text, self.markers) if EXPANSION not in text else None
-        except ShellSyntaxError:
-            script = None
         markers = [marker for word in words for marker in word.markers]
-        if local and script and script.text == text and all(m in script.uses for m in markers):
-            for marker in markers:
-                self.analysis.readings[marker].append(Reading(reader, None))
-            self.add_script(script)
-        else:
-            self._read(words, reader)
+        with suppress(ShellSyntaxError):
+            script = scan(text, self.markers)
+            unchanged = script.text == text and script.uses.keys() >= set(markers)
+            if local and unchanged and EXPANSION not in text:
+                for marker in markers:
+                    self.analysis.readings[marker].append(Reading(reader, None))
+                self.add_script(script)
+                return
+            # It may still evaluate its arguments. Its programs may be on another machine.
+            programs = self.analysis.programs[:]
+            self.add_script(
+                scan(text.translate(dict.fromkeys(map(ord, markers), EXPANSION)), set())
+            )
+            self.analysis.programs = programs
+        self._read(words, reader)
 
     def _add_command(self, command: Simple) -> None:
         self._assign(command.assignments)
         for target in command.redirected(">", ">>", ">|"):
             self.stores[_file_key(target)] += _output(command)
+        # Bash expands this word a second time unless it is a number.
+        self._read(command.redirected(">&"), "the redirection >&")
         local = True
         while command.words:
             self._add_program(command)
@@ -186,7 +197,7 @@ class _Analyser:
 
     def _add_stores(self, command: Simple) -> None:
         name, arguments = command.name, command.words[1:]
-        if name in _DECLARATIONS:
+        if name in DECLARATIONS:
             self._assign(arguments)
         elif name in ("for", "select") and arguments:
             self.stores[arguments[0].text] += arguments[2:] or [_variable(_ARGUMENTS)]
@@ -219,7 +230,7 @@ class _Analyser:
             for position, word in enumerate(arguments):
                 if name == "[[" and word.text in _COMPARISONS:
                     self._read_arithmetic(arguments[max(position - 1, 0) : position + 2])
-        elif name in _DECLARATIONS:
+        elif name in DECLARATIONS:
             options = "".join(word.text for word in arguments if word.text.startswith("-"))
             for word in arguments:
                 match = ASSIGNMENT.match(word.text)
@@ -233,6 +244,10 @@ class _Analyser:
     def _add_options(self, command: Simple) -> None:
         if option := _SHELL_OPTIONS.get(command.name):
             self._read(_after(option, command), command.name)
+        elif command.name == "xargs":
+            names = [text.rpartition("/")[2] for text in _texts(command)]
+            if SHELLS & set(names) and any(re.match("-[Ii]|--replace", name) for name in names):
+                self._read(_input(command), "xargs, into a script")
 
     def _add_shell(self, command: Simple, *, local: bool) -> None:
         name = command.name

@@ -6,7 +6,15 @@ import re
 from collections.abc import Set
 from dataclasses import dataclass
 
-from ppl.taverna.shell.syntax import ASSIGNMENT, Script, ShellSyntaxError, Simple, Use, Word
+from ppl.taverna.shell.syntax import (
+    ASSIGNMENT,
+    DECLARATIONS,
+    Script,
+    ShellSyntaxError,
+    Simple,
+    Use,
+    Word,
+)
 from ppl.taverna.shell.words import WordScanner
 
 _BLANKS = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
@@ -18,7 +26,7 @@ _KEYWORD = re.compile(
     r"(?:if|then|elif|else|fi|while|until|do|done|case|esac|function|\[\[|[!{}])"
     r"(?=[ \t\n;&|()<>]|\Z)"
 )
-_DECLARATIONS = ("export", "readonly", "local", "declare", "typeset")
+_DO = re.compile(r"do\s")
 
 
 def scan(text: str, markers: Set[str]) -> Script:
@@ -142,7 +150,7 @@ class _Scanner(WordScanner):
                 command.redirections.append((operator, self._target(operator)))
             elif self._at_assignment(command):
                 (command.words or command.assignments).append(self._assignment())
-            elif command.name == "for" and self.take_arithmetic("(("):
+            elif command.name == "for" and self._take_end_of_for(command):
                 return command
             elif word := self._next_word(splits=True):
                 if not command.words and self.take(_PARENTHESES):
@@ -153,8 +161,12 @@ class _Scanner(WordScanner):
             else:
                 return command
 
+    def _take_end_of_for(self, command: Simple) -> bool:
+        """`for ((...))` and `for NAME do` need no `;` before the body."""
+        return self.take_arithmetic("((") or (len(command.words) == 2 and bool(self.take(_DO)))
+
     def _at_assignment(self, command: Simple) -> bool:
-        if command.words and command.name not in _DECLARATIONS:
+        if command.words and command.name not in DECLARATIONS:
             return False
         line = self.text[self.at :].partition("\n")[0]
         return bool(ASSIGNMENT.match(line.translate(dict.fromkeys(map(ord, self.markers), "x"))))

@@ -14,6 +14,7 @@ from ppl.runtime.activities.command import Quoting
 # Stands in a word's text for whatever an expansion gives.
 EXPANSION = "\0"
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?:\[(.*?)\])?\+?=", re.S)
+DECLARATIONS = frozenset({"declare", "export", "local", "readonly", "typeset"})
 
 # fmt: off
 BUILTINS = frozenset({

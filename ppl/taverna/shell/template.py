@@ -35,6 +35,8 @@ def compile_command(
 ) -> tuple[Command, tuple[str, ...]]:
     """The command, and the programs that it calls. `prefix` is what Taverna puts before it."""
     text, markers = _mark(text, {tag.name: tag for tag in tags})
+    if "\0" in text + prefix:
+        raise site.blocked("tool-syntax", "The command holds a NUL character.", "Remove it.")
     launcher = tuple(prefix.split())
     shell = launcher if _is_shell(launcher) else DEFAULT_SHELL
     if shell != launcher:

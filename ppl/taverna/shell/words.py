@@ -130,11 +130,12 @@ class WordScanner(ABC):
 
     def _quoted(self, word: Word, closer: str) -> None:
         character = self._next(closer)
+        escapable = "$`\\\n" + (closer and f'"{closer}')
         if character == "`":
             self._backticks(word, in_quotes=closer == '"')
         elif character == "$":
             self._dollar(word, in_quotes=True)
-        elif character == "\\" and self._peek() and self._peek() in f"$`\\\n{closer}":
+        elif character == "\\" and self._peek() and self._peek() in escapable:
             word.text += self._next("").strip("\n")
         else:
             if character == "\\" and self._peek() in self.markers:
