@@ -1,5 +1,7 @@
 """Errors that end a command with a message instead of a traceback."""
 
+from collections.abc import Iterable
+
 
 class PplError(Exception):
     exit_status = 2
@@ -13,3 +15,17 @@ class RunError(PplError):
     """The run broke off: the engine failed, or data is damaged."""
 
     exit_status = 3
+
+
+def suggestion(name: str, choices: Iterable[str]) -> str:
+    """A sentence for a name that is not among the choices."""
+    from difflib import get_close_matches
+
+    known = sorted(choices)
+    if close := get_close_matches(name, known, 1) or [
+        c for c in known if c.lower() == name.lower()
+    ]:
+        return f"Did you mean '{close[0]}'?"
+    if not known:
+        return "There are none."
+    return f"There are: {', '.join(known[:12])}{', ...' if len(known) > 12 else ''}."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +40,25 @@ class WorkflowError(Exception):
     def __init__(self, diagnostic: Diagnostic) -> None:
         super().__init__(diagnostic.message)
         self.diagnostic = diagnostic
+
+
+class _Located(Protocol):
+    @property
+    def position(self) -> Position: ...
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Collects the diagnostics of one workflow, which may be nested in the processor at `path`."""
+
+    diagnostics: list[Diagnostic]
+    path: str = ""
+
+    def path_of(self, processor: str) -> str:
+        return f"{self.path}/{processor}" if self.path else processor
+
+    def invalid(
+        self, code: str, reason: str, advice: str, at: _Located, processor: str | None = None
+    ) -> None:
+        path = self.path_of(processor) if processor else self.path or None
+        self.diagnostics.append(Diagnostic(code, "invalid", reason, advice, path, at.position))

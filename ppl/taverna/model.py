@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ppl.runtime.activities.base import Port
+from ppl.runtime.steps import Retry as Retry
 from ppl.taverna.diagnostics import Diagnostic, Position
 from ppl.taverna.services.base import Service
 
@@ -44,14 +45,6 @@ class Binding:
     input_map: Mapping[str, str] = field(default_factory=dict)
     output_map: Mapping[str, str] = field(default_factory=dict)
     position: Position = Position()
-
-
-@dataclass(frozen=True)
-class Retry:
-    max_retries: int = 0
-    initial_delay_ms: int = 1000
-    max_delay_ms: int = 5000
-    backoff_factor: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -90,8 +90,9 @@ class Workspace:
     """What a running task offers to one processor's activities."""
 
     processor: str = ""
-    # Returns a new empty folder. The runner removes it once no later step can need it.
-    new_folder: Callable[[], Path] = Path
+    # Returns a new empty folder, somewhere under the given one if there is an argument. The runner
+    # removes it once no later step can need it.
+    new_folder: Callable[..., Path] = Path
     # Seconds that one tool call or request may take, if the user set a limit.
     time_limit: float | None = None
     # The files for every `Needs.jars` entry of the job, with their dependencies.

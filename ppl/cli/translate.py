@@ -1,0 +1,27 @@
+"""Write a job package, which runs without ppl or the workflow file.
+
+example:
+  ppl translate demonstration.t2flow --out job
+  job/run --input-lines Input=lines.txt --out results
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from ppl.cli import reading
+from ppl.targets import TARGETS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("workflow", metavar="WORKFLOW", help="a .t2flow or .wfbundle")
+    parser.add_argument("--target", choices=TARGETS, default="spark")
+    parser.add_argument("--out", metavar="DIR", help="a new or empty folder (default: NAME-TARGET)")
+    reading.add_arguments(parser)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ppl import api
+
+    print(api.translate(reading.runnable(arguments), arguments.out, target=arguments.target))
+    return 0

@@ -1,0 +1,70 @@
+"""A run as a command: what it prints, and its exit status. A job package starts here."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from ppl.runtime.errors import PplError
+from ppl.runtime.options import RunOptions, add_arguments, from_arguments
+
+if TYPE_CHECKING:
+    from ppl.runtime.job import Job
+
+
+def say(text: str) -> None:
+    print(f"ppl: {text}", file=sys.stderr)
+
+
+def run_and_print(job: Job, options: RunOptions) -> int:
+    from ppl.runtime.driver.run import run_job
+
+    # Standard output is for the result alone.
+    with redirect_stdout(sys.stderr):
+        result = run_job(job, options)
+    if options.out is None:
+        text = json.dumps(result.printed, ensure_ascii=False) + "\n"
+        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    for note in result.notes:
+        say(note)
+    return result.exit_status
+
+
+def exit_with(command: Callable[[], int]) -> NoReturn:
+    """Runs a command, and turns what goes wrong into a message and an exit status."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = command()
+        sys.stdout.flush()
+    except PplError as error:
+        say(f"error: {error}")
+        status = error.exit_status
+    except KeyboardInterrupt:
+        say("interrupted")
+        status = 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 128 + signal.SIGPIPE
+    sys.exit(status)
+
+
+def main(job: Job, *, engine: str, package: Path) -> NoReturn:
+    ports = ", ".join(f"{port.name} (depth {port.depth})" for port in job.workflow.inputs)
+    parser = argparse.ArgumentParser(
+        prog="run", description=f"Runs {job.name}. Inputs: {ports or 'none'}.".replace("%", "%%")
+    )
+    add_arguments(parser)
+    # `ppl run PACKAGE` passes its whole command line on.
+    parser.add_argument("package", nargs="?", type=Path, default=package, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.package.resolve() != package.resolve():
+        parser.error(f"unrecognized argument: {arguments.package}")
+    jars = [folder for folder in [package / "lib"] if folder.is_dir()]
+    exit_with(lambda: run_and_print(job, from_arguments(arguments, engine, jars)))

@@ -1,0 +1,1 @@
+"""The run driver: binds inputs, hands stages to an engine, and publishes the outputs."""

@@ -1,0 +1,71 @@
+"""Turns bound inputs into stored columns."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+
+from ppl.runtime.data import indexes
+from ppl.runtime.data.columns import Column
+from ppl.runtime.data.datasets import Dataset
+from ppl.runtime.data.files import SourceFile, compression_of, open_file
+from ppl.runtime.data.indexes import Table
+from ppl.runtime.data.lines import CompressedText, TextRange
+from ppl.runtime.data.store import PartWriter
+from ppl.runtime.driver import tasks
+from ppl.runtime.driver.scheduler import Scheduler
+from ppl.runtime.errors import RunError
+from ppl.runtime.execution.line_work import LINES, LineWork
+from ppl.runtime.execution.settings import Settings
+from ppl.runtime.values import Value
+
+
+def store_value(value: Value, depth: int, rank: int, name: str, settings: Settings) -> Dataset:
+    table = Table(indexes.index_of([()], 0), Column.of([value], depth))
+    for _ in range(rank):
+        table = indexes.expand(table)
+    writer = PartWriter(settings.work_folder, f"{name}.arrow", settings.sizes)
+    writer.write(table)
+    return Dataset(rank, depth - rank, tuple(writer.close({})))
+
+
+def _seekable(file: SourceFile, copy: str, settings: Settings) -> SourceFile:
+    """A pipe can be read only once, and only here."""
+    if file.size is not None:
+        return file
+    path = settings.work_folder / copy
+    with open_file(file.location) as pipe, path.open("wb") as target:
+        shutil.copyfileobj(pipe, target)
+    return SourceFile(str(path), path.stat().st_size, file.version)
+
+
+def cut_up(
+    files: Sequence[SourceFile], name: str, settings: Settings
+) -> list[TextRange | CompressedText]:
+    pieces: list[TextRange | CompressedText] = []
+    step = settings.sizes.batch_bytes
+    for number, given in enumerate(files):
+        file = _seekable(given, f"{name}.{number}.copy", settings)
+        size = file.size or 0
+        compression = compression_of(file.location)
+        if compression == "zip":
+            raise RunError(f"{file.location} is a zip archive, not text. Unpack it first.")
+        if compression:
+            pieces.append(CompressedText(file.location, compression, size))
+        else:
+            starts = range(0, size, step)
+            pieces += (TextRange(file.location, at, min(at + step, size)) for at in starts)
+    return pieces
+
+
+def count_lines(
+    pieces: Sequence[TextRange | CompressedText],
+    name: str,
+    settings: Settings,
+    scheduler: Scheduler,
+) -> Dataset:
+    spans = tasks.by_bytes([piece.size for piece in pieces], scheduler.workers, settings.sizes)
+    commits, _ = scheduler.run(LineWork(name, settings, tuple(pieces)), spans, "reading lines")
+    return Dataset(
+        1, 0, tuple(part for commit in commits for part in commit.parts[LINES])
+    ).numbered()

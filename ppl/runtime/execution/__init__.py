@@ -1,0 +1,1 @@
+"""The stage runner: what happens inside one task, on any engine."""

@@ -1,0 +1,91 @@
+"""What a task notes beside its results: counts, failures and recorded invocations."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TextIO
+
+from ppl.runtime.activities.base import ActivityError
+from ppl.runtime.data.indexes import Key
+from ppl.runtime.values import Value, to_json
+
+_SHOWN_CHARACTERS = 1000
+_SHOWN_ITEMS = 10
+
+
+class JsonLines:
+    """A file that exists only once something is written to it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file: TextIO | None = None
+
+    def write(self, entry: Mapping[str, Any]) -> None:
+        if self._file is None:
+            self._file = self._path.open("w", encoding="ascii")
+        self._file.write(json.dumps(entry) + "\n")
+
+    def close(self) -> Path | None:
+        if self._file is None:
+            return None
+        self._file.close()
+        return self._path
+
+
+def _abridged(value: Value) -> Any:
+    if isinstance(value, list):
+        more = [f"... {len(value) - _SHOWN_ITEMS} more"] if len(value) > _SHOWN_ITEMS else []
+        return [*map(_abridged, value[:_SHOWN_ITEMS]), *more]
+    if isinstance(value, str) and len(value) > _SHOWN_CHARACTERS:
+        return value[:_SHOWN_CHARACTERS] + "..."
+    if isinstance(value, bytes) and len(value) > _SHOWN_CHARACTERS:
+        return f"({len(value)} bytes)"
+    return to_json(value)
+
+
+class TaskLog:
+    def __init__(self, prefix: Path) -> None:
+        self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.failures = JsonLines(prefix.with_name(prefix.name + ".failures"))
+        self.recording = JsonLines(prefix.with_name(prefix.name + ".recording"))
+        self.failed = 0
+        # Failed invocations and failed ports.
+        self.problems = 0
+
+    def failure(
+        self,
+        processor: str,
+        index: Key,
+        inputs: Mapping[str, Value],
+        error: ActivityError,
+        port: str | None = None,
+    ) -> None:
+        """An invocation failed for good, or it left an error on one port."""
+        self.counts[processor]["port_errors" if port else "failed"] += 1
+        self.failed += port is None
+        self.problems += 1
+        self.failures.write(
+            {
+                "index": index,
+                "processor": processor,
+                "port": port,
+                "reason": str(error),
+                "inputs": {name: _abridged(value) for name, value in inputs.items()},
+                "exit_code": error.exit_code,
+                "stderr": error.stderr[-2 * _SHOWN_CHARACTERS :],
+            }
+        )
+
+    def record(
+        self, processor: str, inputs: Mapping[str, Value], outputs: Mapping[str, Value]
+    ) -> None:
+        self.recording.write(
+            {
+                "processor": processor,
+                "inputs": {name: to_json(value) for name, value in inputs.items()},
+                "outputs": {name: to_json(value) for name, value in outputs.items()},
+            }
+        )

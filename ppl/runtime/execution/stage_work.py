@@ -1,0 +1,184 @@
+"""The stage runner. Every engine runs every stage through this."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from ppl.runtime.data.datasets import Dataset
+from ppl.runtime.data.indexes import Index, Table, key_at, numbered
+from ppl.runtime.data.lines import TextRange
+from ppl.runtime.data.reader import Reader
+from ppl.runtime.execution import sources
+from ppl.runtime.execution.commits import Commit, Task
+from ppl.runtime.execution.context import Context
+from ppl.runtime.execution.journal import Journal, JournalFile
+from ppl.runtime.execution.logs import TaskLog
+from ppl.runtime.execution.runner import Batch, Runner, blank
+from ppl.runtime.execution.scratch import Scratch, mentions
+from ppl.runtime.execution.sinks import SaveSink, Sink, StoreSink
+from ppl.runtime.execution.work import Work
+from ppl.runtime.job import Scan, Stage
+from ppl.runtime.operations import ONCE, Save
+
+# Until text is counted, a line's index is its range's number times this, plus its place in there.
+RANGE_STRIDE = 2**40
+# Even the quickest Python takes longer for these than worker processes take to start.
+_MANY_ROWS = 1_000_000
+
+
+@dataclass(frozen=True)
+class StageWork(Work):
+    stage: Stage
+    # The stored columns that the stage reads.
+    datasets: Mapping[str, Dataset]
+    # Each item runs alone, and its invocations are journaled.
+    by_item: bool = False
+    earlier_journals: tuple[JournalFile, ...] = ()
+    # The scanned column, if it is text that nobody has counted. Tasks then span these ranges.
+    uncounted: tuple[TextRange, ...] | None = None
+
+    def _identity(self) -> object:
+        settings = self.settings
+        options = settings.format, settings.keep_going, settings.record
+        return (
+            options,
+            self.stage.source,
+            self.stage.stores,
+            self.stage.saves,
+            self.datasets,
+            self.uncounted,
+        )
+
+    @property
+    def native(self) -> bool:
+        return self.stage.native
+
+    @property
+    def costly(self) -> bool:
+        many = sources.positions(self.stage.source, self.datasets) >= _MANY_ROWS
+        return many or self.uncounted is not None or bool(self.stage.effects)
+
+    @property
+    def max_tasks(self) -> int | None:
+        return self.stage.max_tasks
+
+    def _attempt(self, task: Task, prefix: str) -> Commit:
+        with ExitStack() as cleanup:
+            return _Attempt(self, task, prefix, cleanup).run()
+
+
+class _Attempt:
+    def __init__(self, work: StageWork, task: Task, prefix: str, cleanup: ExitStack) -> None:
+        settings, stage = work.settings, work.stage
+        self._work, self._task, self._cleanup = work, task, cleanup
+        self._commit = Commit(task.number)
+        self._reader = Reader(settings.work_folder, work.datasets)
+        self._log = TaskLog(settings.work_folder / prefix)
+        scratch = Scratch(settings.scratch, prefix.replace("/", "-"))
+        self._context = Context(settings, self._log, scratch)
+        self._sinks: list[tuple[str, str, Sink]] = [
+            (store.column, store.rows, StoreSink(store.column, f"{prefix}.{i}.arrow", settings))
+            for i, store in enumerate(stage.stores)
+        ]
+        self._sinks += [
+            (save.column, save.rows, SaveSink(save, f"{prefix}.{i}.output", settings))
+            for i, save in enumerate(stage.saves)
+        ]
+        operations = [op for op in stage.operations if not isinstance(op, Save)]
+        self._runner = Runner(operations, {column for column, _, _ in self._sinks}, self._context)
+        self._rows: Counter[str] = Counter()
+
+    def run(self) -> Commit:
+        if self._work.by_item:
+            self._run_items()
+        else:
+            self._run_batches()
+        commit, log = self._commit, self._log
+        for _, _, sink in self._sinks:
+            sink.commit(commit)
+        commit.scratch = list(map(str, self._context.scratch.roots.values()))
+        commit.rows = dict(self._rows)
+        commit.counts = {processor: dict(+counts) for processor, counts in log.counts.items()}
+        commit.failures, commit.recording = (
+            f"{self._work.name}/{path.name}" if path else None
+            for path in (log.failures.close(), log.recording.close())
+        )
+        commit.files |= dict.fromkeys(filter(None, [commit.failures, commit.recording]), 0)
+        return commit
+
+    def _read(self) -> Iterator[tuple[Index, Table | None]]:
+        """The task's rows, with the scanned lines if they cannot be looked up by index."""
+        work, task = self._work, self._task
+        if work.uncounted is None:
+            step = work.settings.sizes.batch_rows
+            for index in sources.read(work.stage.source, self._reader, task.start, task.stop, step):
+                yield index, None
+            return
+        for number in range(task.start, task.stop):
+            lines = work.uncounted[number].read().lines()
+            self._commit.lines.append(lines.size)
+            index = numbered(number * RANGE_STRIDE, number * RANGE_STRIDE + lines.size)
+            yield index, Table(index, lines)
+
+    def _process(self, index: Index, scanned: Table | None = None) -> list[Table]:
+        stage = self._work.stage
+        batch = Batch({stage.rows: index}, reader=self._reader)
+        if not isinstance(stage.source, Scan):
+            batch.tables[stage.rows] = blank(index)
+        elif scanned:
+            batch.tables[stage.source.column] = scanned
+        self._runner.run(batch)
+        for name, rows in batch.rows.items():
+            self._rows[name] += len(rows)
+        tables = [batch.table(column, rows) for column, rows, _ in self._sinks]
+        for (_, _, sink), table in zip(self._sinks, tables, strict=True):
+            sink.add(table)
+        return tables
+
+    def _over_the_limit(self) -> bool:
+        limit = self._work.settings.max_failures
+        self._commit.cut_short = limit is not None and self._log.failed > limit
+        return self._commit.cut_short
+
+    def _run_batches(self) -> None:
+        """What a row turns into is unknown, so batches start small and follow what is seen."""
+        sizes, context = self._work.settings.sizes, self._context
+        size = 1 if self._work.stage.effects else sizes.first_batch_rows
+        for index, scanned in self._read():
+            start = 0
+            while start < len(index):
+                rows, context.peak_bytes = index[start : start + size], 1
+                self._process(rows, scanned and scanned.slice(start, start + size))
+                if self._over_the_limit():
+                    return
+                start += size
+                fitting = 2 * sizes.batch_bytes * len(rows) // context.peak_bytes
+                size = max(1, min(fitting, max(size, 32 * len(rows)), sizes.batch_rows))
+
+    def _run_items(self) -> None:
+        work, context = self._work, self._context
+        items = [index[row : row + 1] for index, _ in self._read() for row in range(len(index))]
+        if not items:
+            return
+        own = JournalFile(work.settings.round, key_at(items[0], 0), key_at(items[-1], 0))
+        journal = context.journal = self._cleanup.enter_context(
+            closing(Journal(work.folder, own, work.earlier_journals))
+        )
+        for item in items:
+            journal.begin(key_at(item, 0))
+            problems = self._log.problems
+            columns = [column for _, column in self._process(item)]
+            # A pure step may fail on what a tool gave it, and the tool may do better next time.
+            if self._log.problems > problems and any(column.errors for column in columns):
+                journal.mark_failed()
+            if context.scratch.folders:
+                # A resumed run repeats only the failed ones of the steps that run once.
+                needed = work.stage.rows == ONCE or any(
+                    mentions(column, work.settings.scratch) for column in columns
+                )
+                context.scratch.release(keep=needed)
+            if self._over_the_limit():
+                return

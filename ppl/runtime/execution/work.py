@@ -1,0 +1,98 @@
+"""What an engine is asked to do: run numbered tasks, anywhere and in any order."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pickle
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from ppl.runtime.errors import RunError
+from ppl.runtime.execution.commits import Commit, Task
+from ppl.runtime.execution.settings import Settings
+
+
+@dataclass(frozen=True)
+class Work(ABC):
+    # Also the name of its folder.
+    name: str
+    settings: Settings
+
+    @abstractmethod
+    def _attempt(self, task: Task, prefix: str) -> Commit:
+        """Does the task, in files whose names start with `prefix`."""
+
+    @abstractmethod
+    def _identity(self) -> object:
+        """All that the results depend on, besides the job and the task."""
+
+    @property
+    def native(self) -> bool:
+        """Nearly all of the time is spent outside Python, so threads run tasks in parallel."""
+        return True
+
+    @property
+    def costly(self) -> bool:
+        """Even a small task may take long."""
+        return False
+
+    @property
+    def max_tasks(self) -> int | None:
+        return None
+
+    @property
+    def folder(self) -> Path:
+        return self.settings.work_folder / self.name
+
+    @cached_property
+    def _digest(self) -> str:
+        return hashlib.blake2b(ascii(self._identity()).encode(), digest_size=8).hexdigest()
+
+    def _commit_path(self, task: Task) -> Path:
+        return self.folder / f"{task.start}-{task.stop}-{self._digest}.commit"
+
+    def committed(self, task: Task) -> Commit | None:
+        return Commit.read(self._commit_path(task), self.settings.work_folder)
+
+    def run(self, task: Task) -> Commit:
+        prefix = f"{self.name}/{task.number}-{os.urandom(6).hex()}"
+        work_folder = self.settings.work_folder
+        try:
+            commit = self._attempt(task, prefix)
+            if commit.cut_short:
+                return commit
+            commit.files = {file: (work_folder / file).stat().st_size for file in commit.files}
+            commit.write(self._commit_path(task), work_folder / f"{prefix}.new")
+        except OSError as error:
+            raise RunError(f"{self.name} broke off: {error}") from error
+        return commit
+
+    def share(self) -> str:
+        """Puts the work where other processes can read it. They pass the result to `run_shared`."""
+        path = self.folder / f"work-{os.urandom(6).hex()}.pickle"
+        _ = self._digest
+        path.write_bytes(pickle.dumps(self))
+        return str(path)
+
+
+@lru_cache(maxsize=1)
+def _load(path: str) -> Work:
+    try:
+        work: Work = pickle.loads(Path(path).read_bytes())
+    except FileNotFoundError:
+        raise RunError(
+            f"the worker {os.uname().nodename} cannot see {Path(path).parents[1]}. "
+            "Give --out a folder that all machines share."
+        ) from None
+    return work
+
+
+def run_shared(path: str, task: Task) -> Commit | RunError:
+    """Returns a RunError instead of raising it, since another attempt would end the same way."""
+    try:
+        return _load(path).run(task)
+    except RunError as error:
+        return error

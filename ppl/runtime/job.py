@@ -1,0 +1,122 @@
+"""A translated workflow: all that is needed to run it, on any engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ppl.runtime.activities.base import Activity, Effect, Needs
+from ppl.runtime.operations import (
+    ONCE,
+    Dot,
+    Lookup,
+    RowOperation,
+    Save,
+    Shuffle,
+    Transform,
+    View,
+    arguments,
+    reads,
+    writes,
+)
+from ppl.runtime.steps import Step, activities_in, effects_of, needs_of, steps_in
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The rows of a stored column."""
+
+    column: str
+    into: str
+
+
+@dataclass(frozen=True)
+class Store:
+    """A column that later stages read."""
+
+    column: str
+    rows: str = ONCE
+    # The length of its index, and the depth of its cells.
+    rank: int = 0
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Operations that one task applies to its share of the source's rows, batch by batch."""
+
+    # Without a source the stage has the one row of ONCE.
+    source: Scan | Shuffle | None = None
+    operations: tuple[RowOperation, ...] = ()
+    stores: tuple[Store, ...] = ()
+
+    @property
+    def rows(self) -> str:
+        return self.source.into if self.source else ONCE
+
+    @property
+    def saves(self) -> list[Save]:
+        return [operation for operation in self.operations if isinstance(operation, Save)]
+
+    @property
+    def reads(self) -> set[str]:
+        """The stored columns that it needs."""
+        own = {column for operation in self.operations for column in writes(operation)}
+        columns = {column for operation in self.operations for column in reads(operation)}
+        columns |= {store.column for store in self.stores}
+        match self.source:
+            case None:
+                return columns - own
+            case Scan(column):
+                return columns - own | {column}
+        return columns - own - {self.rows} | set(reads(self.source))
+
+    @property
+    def lookups(self) -> set[str]:
+        """The stored columns that it reads by another index than the row's own."""
+        found = (argument for operation in self.operations for argument in arguments(operation))
+        return {argument.column for argument in found if isinstance(argument, Lookup)}
+
+    @property
+    def native(self) -> bool:
+        """Whether it spends nearly all of its time in Arrow."""
+        return all(activity.mode() == "column" for activity in self.activities)
+
+    @cached_property
+    def activities(self) -> list[Activity]:
+        return activities_in(self.operations)
+
+    @cached_property
+    def effects(self) -> Effect:
+        return effects_of(self.activities)
+
+    @property
+    def max_tasks(self) -> int | None:
+        """How many of its tasks may run at once."""
+        limits = (step.max_jobs for step in steps_in(self.operations))
+        return min(filter(None, limits), default=None)
+
+    @property
+    def processors(self) -> list[str]:
+        return list(dict.fromkeys(step.processor for step in steps_in(self.operations)))
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    # For inputs of the declared depths.
+    stages: tuple[Stage | View, ...]
+    # For deeper inputs: the whole workflow as one step, which is applied to each item.
+    workflow: Step
+    dots: tuple[Dot, ...] = ()
+    # Of the files that it was translated from. A run is resumed only by the same job.
+    fingerprint: str = ""
+
+    def steps(self) -> list[Step]:
+        return list(steps_in([Transform(self.workflow)]))
+
+    def effects(self) -> Effect:
+        return effects_of(activity for step in self.steps() for activity in step.activities())
+
+    def needs(self) -> Needs:
+        return needs_of(activity for step in self.steps() for activity in step.activities())

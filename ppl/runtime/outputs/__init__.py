@@ -1,0 +1,1 @@
+"""Workflow outputs as files: one row for each leaf, error or empty list."""

@@ -1,0 +1,154 @@
+"""Everything that `ppl check` finds out about one file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from ppl.runtime.activities.base import Effect, Needs
+from ppl.runtime.errors import UsageError, suggestion
+from ppl.runtime.job import Job
+from ppl.runtime.steps import effects_of, needs_of
+from ppl.taverna.analysis import Analysis, Choices, Node, Scope
+from ppl.taverna.diagnostics import Diagnostic, WorkflowError
+from ppl.taverna.fingerprint import fingerprint
+from ppl.taverna.hazards import tools_in_different_tasks
+from ppl.taverna.lowering import lower
+from ppl.taverna.model import Nested, Workflow
+from ppl.taverna.readers import read
+
+# An output becomes a folder of its name, beside these.
+_RESERVED = {"", "run.json", "failures.jsonl"}
+
+
+@dataclass
+class Report:
+    path: Path
+    choices: Choices
+    diagnostics: list[Diagnostic]
+    # None if the file could not be read.
+    scope: Scope | None = None
+    components: Sequence[Workflow] = ()
+
+    @property
+    def status(self) -> Literal["translatable", "blocked", "invalid"]:
+        verdicts = {diagnostic.verdict for diagnostic in self.diagnostics}
+        if "invalid" in verdicts:
+            return "invalid"
+        return "blocked" if "blocked" in verdicts else "translatable"
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "warning"]
+
+    @property
+    def nodes(self) -> list[Node]:
+        return list(self.scope.all_nodes()) if self.scope else []
+
+    @property
+    def needs(self) -> Needs:
+        """Of the processors that are not blocked."""
+        conditions = (node.loop.condition for node in self.nodes if node.loop)
+        return needs_of([*(a for node in self.nodes for a in node.activities), *conditions])
+
+    def require_translatable(self) -> None:
+        if errors := self.errors:
+            raise UsageError("\n".join([f"{self.path} is {self.status}:", *map(self.line, errors)]))
+
+    @cached_property
+    def job(self) -> Job:
+        """Raises UsageError unless the workflow is translatable."""
+        self.require_translatable()
+        assert self.scope
+        return lower(self.scope, fingerprint(self.path, self.choices, self.components))
+
+    def line(self, diagnostic: Diagnostic) -> str:
+        entry, line = diagnostic.position.entry, diagnostic.position.line
+        place = f"{self.path}{entry and f'/{entry}'}{f':{line}' if line else ''}"
+        processor = f"{diagnostic.processor}: " if diagnostic.processor else ""
+        return f"{place}: {diagnostic.severity}[{diagnostic.code}]: {processor}{diagnostic.message}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "path": str(self.path),
+            "status": self.status,
+            "processors": [_processor_json(node) for node in self.nodes],
+            "diagnostics": [
+                {
+                    "code": diagnostic.code,
+                    "severity": diagnostic.severity,
+                    "processor": diagnostic.processor,
+                    "message": diagnostic.message,
+                    "line": diagnostic.position.line,
+                    "entry": diagnostic.position.entry or None,
+                }
+                for diagnostic in self.diagnostics
+            ],
+        }
+
+
+def _processor_json(node: Node) -> dict[str, Any]:
+    described: dict[str, Any] = {"path": node.path, "kind": node.kind}
+    if node.stand_in:
+        described["stand_in"] = True
+    if node.mode:
+        described["mode"] = node.mode
+    if node.declined:
+        described["declined"] = node.declined
+    return described
+
+
+def _paths(workflow: Workflow, prefix: str = "") -> Iterator[str]:
+    for processor in workflow.processors:
+        yield prefix + processor.name
+        for binding in processor.activities:
+            if isinstance(binding.service, Nested):
+                yield from _paths(binding.service.workflow, f"{prefix}{processor.name}/")
+
+
+def _check_choices(report: Report, workflow: Workflow, choices: Choices) -> Iterator[Diagnostic]:
+    if not (choices.overrides.processors or choices.replay):
+        return
+    nodes = {node.path: node for node in report.nodes}
+    paths = {*_paths(workflow), *nodes}
+    for what, named in [("overrides", choices.overrides.processors), ("replay", choices.replay)]:
+        for path in (path for path in named if path not in paths):
+            reason = f"The {what} file names '{path}', but the workflow has no such processor."
+            yield Diagnostic("stand-in", "blocked", reason, suggestion(path, paths))
+    for path, override in choices.overrides.processors.items():
+        inputs = [port.name for port in nodes[path].inputs] if path in nodes else override.ports
+        for port in (port for port in override.ports if port not in inputs):
+            reason = f"The overrides file marks '{port}', but it has no such input."
+            yield Diagnostic("stand-in", "blocked", reason, suggestion(port, inputs), path)
+
+
+def _check_output_names(workflow: Workflow) -> Iterator[Diagnostic]:
+    for name in workflow.outputs:
+        if name in _RESERVED or name.startswith(".") or "/" in name or "\0" in name:
+            reason = f"The output {name!r} cannot be the name of a folder in the run folder."
+            yield Diagnostic("port-name", "blocked", reason, "Rename it.", None, workflow.position)
+
+
+def check(path: Path, choices: Choices) -> Report:
+    try:
+        document = read(path)
+    except WorkflowError as error:
+        return Report(path, choices, [error.diagnostic])
+    analysis = Analysis(choices)
+    scope = analysis.scope(document.workflow)
+    diagnostics = [*document.diagnostics, *analysis.diagnostics]
+    report = Report(path, choices, diagnostics, scope, analysis.fetched)
+    report.diagnostics += _check_choices(report, document.workflow, choices)
+    report.diagnostics += _check_output_names(document.workflow)
+    tools = [node for node in report.nodes if Effect.PROCESS in effects_of(node.activities)]
+    if len(tools) > 1 and report.status == "translatable":
+        positions = {node.path: node.processor.position for node in report.nodes}
+        report.diagnostics += tools_in_different_tasks(report.job, positions)
+    return report
