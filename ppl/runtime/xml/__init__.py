@@ -1,0 +1,1 @@
+"""XML as Taverna's libraries, dom4j, Jaxen and JDOM, read, query and write it. Built on lxml."""
