@@ -1,0 +1,52 @@
+import pytest
+
+from ppl.taverna.diagnostics import WorkflowError
+from ppl.taverna.services.base import Site
+from ppl.taverna.services.component import Component
+from tools.authoring import save, workflow
+
+
+@pytest.fixture
+def registry(tmp_path):
+    for version in (2, 10):
+        (folder := tmp_path / f"registry/Images/Get size/{version}").mkdir(parents=True)
+        save(workflow(f"version{version}"), folder / "dataflow.t2flow")
+    return tmp_path / "registry"
+
+
+def component(version, family="Images"):
+    return Component("http://registry.invalid", family, "Get size", version)
+
+
+def test_the_version_is_found_in_the_first_registry_that_has_it(registry, tmp_path):
+    registries = [tmp_path / "absent", registry]
+    assert component(2).locate(registries).workflow.name == "version2"
+    assert component(None).locate(registries).workflow.name == "version10"
+    assert component(3).locate(registries) is None
+
+
+def test_names_cannot_leave_the_registry(registry, tmp_path):
+    (empty := tmp_path / "empty").mkdir()
+    for family in ("../registry/Images", str(registry / "Images")):
+        assert component(2, family).locate([empty]) is None
+
+
+def test_a_profile_that_handles_exceptions_draws_a_warning(registry):
+    assert not component(2).locate([registry]).diagnostics
+    (registry / "Images/profile").write_text("Strict")
+    (registry / "p.xml").write_text(
+        '<profile xmlns="urn:p"><name>Strict</name><exceptionHandling/></profile>'
+    )
+    assert [d.code for d in component(2).locate([registry]).diagnostics] == ["component-profile"]
+
+
+def test_an_unreadable_component_names_its_file(registry):
+    (registry / "Images/Get size/2/dataflow.t2flow").write_text("<")
+    with pytest.raises(WorkflowError, match=r"2/dataflow\.t2flow, cannot be read"):
+        component(2).locate([registry])
+
+
+def test_without_a_registry_it_asks_for_one():
+    with pytest.raises(WorkflowError, match="--registry DIR") as raised:
+        component(2).build(Site("P", (), ()))
+    assert raised.value.diagnostic.verdict == "blocked"
