@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 from ppl.runtime.activities.base import Port
+from ppl.runtime.activities.spreadsheet import Span
 from ppl.taverna.diagnostics import Position, WorkflowError
-from ppl.taverna.readers.documents import Element, port_depth
+from ppl.taverna.readers.documents import Element, parse_xml, port_depth
+from ppl.taverna.services import splitter, tool
 from ppl.taverna.services.base import Service
 from ppl.taverna.services.component import Component
 from ppl.taverna.services.constant import Constant
 from ppl.taverna.services.external import External
 from ppl.taverna.services.faulty import Misconfigured
+from ppl.taverna.services.rest import Rest
+from ppl.taverna.services.script import Script
+from ppl.taverna.services.spreadsheet import Spreadsheet
+from ppl.taverna.services.xpath import XPath
+
+COORDINATES = ("groupId", "artifactId", "version")
 
 
 def short_name(java_class: str) -> str:
@@ -40,8 +49,20 @@ def _text(bean: Element, path: str) -> str:
     return text
 
 
+def _word(bean: Element, path: str) -> str:
+    return bean.findtext(path, "").strip()
+
+
+def _ports(bean: Element, side: str) -> tuple[Port, ...]:
+    return tuple(map(_port, bean.iterfind(f"{side}/*")))
+
+
+def _pairs(bean: Element, path: str) -> list[tuple[str, str]]:
+    return [(key.text or "", value.text or "") for key, value in bean.iterfind(f"{path}/*")]
+
+
 def _port(definition: Element) -> Port:
-    binary = definition.findtext("translatedElementType", "").strip() == "[B"
+    binary = _word(definition, "translatedElementType") == "[B"
     depth = port_depth(_text(definition, "depth"), Position())
     return Port(_text(definition, "name"), depth, "bytes" if binary else "text")
 
@@ -51,25 +72,60 @@ def _constant(bean: Element) -> Service:
 
 
 def _script(bean: Element) -> Service:
-    from ppl.taverna.services.script import Script
-
     artifacts = [
-        ":".join(_text(artifact, part).strip() for part in ("groupId", "artifactId", "version"))
+        ":".join(_text(artifact, part).strip() for part in COORDINATES)
         for artifact in bean.iterfind("artifactDependencies/*")
     ]
     listed = [*bean.iterfind("dependencies/*"), *bean.iterfind("localDependencies/*")]
     return Script(
         text=_text(bean, "script"),
-        inputs=tuple(map(_port, bean.iterfind("inputs/*"))),
-        outputs=tuple(map(_port, bean.iterfind("outputs/*"))),
+        inputs=_ports(bean, "inputs"),
+        outputs=_ports(bean, "outputs"),
         jars=tuple(dict.fromkeys([*artifacts, *(jar.text.strip() for jar in listed if jar.text)])),
     )
 
 
-def _tool(bean: Element) -> Service:
-    from ppl.taverna.services import tool
+def _xpath(bean: Element) -> Service:
+    return XPath(_text(bean, "xpathExpression"), dict(_pairs(bean, "xpathNamespaceMap")))
 
-    return tool.from_bean(bean)
+
+def _rest(bean: Element) -> Service:
+    accept = bean.findtext("acceptsHeaderValue")
+    headers = {"Accept": accept} if accept else {}
+    return Rest(
+        method=_text(bean, "httpMethod").strip(),
+        url=_text(bean, "urlSignature").strip(),
+        headers=headers | {name: text for name, text in _pairs(bean, "otherHTTPHeaders") if name},
+        content_type=bean.findtext("contentTypeForUpdates", ""),
+        binary=_word(bean, "outgoingDataFormat") == "Binary",
+        escape=_word(bean, "escapeParameters") != "false",
+    )
+
+
+def _spreadsheet(bean: Element) -> Service:
+    return Spreadsheet(
+        rows=_span(bean, "rowRange"),
+        columns=_span(bean, "columnRange"),
+        port_names=dict(_pairs(bean, "columnNames")),
+        ignore_blank_rows=_word(bean, "ignoreBlankRows") == "true",
+        empty_cell_policy=_word(bean, "emptyCellPolicy") or "EMPTY_STRING",
+        empty_cell_value=bean.findtext("emptyCellValue", ""),
+        output_format=_word(bean, "outputFormat") or "PORT_PER_COLUMN",
+        delimiter=bean.findtext("csvDelimiter", ","),
+    )
+
+
+def _span(bean: Element, path: str) -> Span:
+    excluded = bean.iterfind(f"{path}/excludes/*")
+    excludes = tuple(Span(int(_text(e, "start")), int(_text(e, "end"))) for e in excluded)
+    return Span(int(_text(bean, f"{path}/start")), int(_text(bean, f"{path}/end")), excludes)
+
+
+def _splitter(direction: Literal["input", "output"], bean: Element) -> Service:
+    description = parse_xml(_text(bean, "wrappedTypeXML").encode())
+    return splitter.from_description(
+        direction, description, _ports(bean, "inputs"), _ports(bean, "outputs")
+    )
 
 
 def _component(bean: Element) -> Service:
@@ -109,7 +165,13 @@ _READERS: dict[str, tuple[str, Callable[[Element], Service]]] = {
     "StringConstantActivity": ("constant", _constant),
     "BeanshellActivity": ("beanshell", _script),
     "LocalworkerActivity": ("beanshell", _script),
-    "ExternalToolActivity": ("tool", _tool),
+    "ExternalToolActivity": ("tool", tool.from_bean),
+    "XPathActivity": ("xpath", _xpath),
+    "UseCaseActivity": ("tool", tool.from_bean),
+    "RESTActivity": ("rest", _rest),
+    "SpreadsheetImportActivity": ("spreadsheet", _spreadsheet),
+    "XMLInputSplitterActivity": ("xml-input-splitter", partial(_splitter, "input")),
+    "XMLOutputSplitterActivity": ("xml-output-splitter", partial(_splitter, "output")),
     "ComponentActivity": ("component", _component),
     **{name: (entry[0], partial(_external, *entry)) for name, entry in _EXTERNAL.items()},
 }

@@ -36,10 +36,13 @@ def read_limited(file: IO[bytes], entry: str = "") -> bytes:
     return content
 
 
+def markup_in(content: bytes) -> int:
+    return content.count(b"<") + content.count(b"=")
+
+
 def parse_xml(content: bytes, entry: str = "") -> Element:
     start = Position(entry=entry)
-    markup = content.count(b"<") + content.count(b"=")
-    limits.enforce(markup, limits.MARKUP, "The number of tags and attributes", start)
+    limits.enforce(markup_in(content), limits.MARKUP, "The number of tags and attributes", start)
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
@@ -58,6 +61,8 @@ def parse_xml(content: bytes, entry: str = "") -> Element:
             start,
             "Remove the DOCTYPE, and write out each entity's text.",
         )
+    longest = max((len(uri) for _, (_, uri) in etree.iterwalk(root, ("start-ns",))), default=0)
+    limits.enforce(longest, limits.URI_LENGTH, "A namespace's length", start)
     return root
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from lxml import etree
@@ -32,9 +31,7 @@ _T2FLOW = "{http://taverna.sf.net/2008/xml/t2flow}"
 _SCUFL = "{http://org.embl.ebi.escience/xscufl/0.1alpha}"
 
 
-def read(root: Element, entry: str = "") -> Workflow:
-    """The main workflow of the document `root`, which is `entry` of a bundle or a whole file."""
-    position = position_of(root, entry)
+def _check_root(root: Element, position: Position) -> None:
     if root.tag == _SCUFL + "scufl":
         raise WorkflowError(
             Diagnostic(
@@ -51,7 +48,6 @@ def read(root: Element, entry: str = "") -> Workflow:
             position,
             "Give a .t2flow file, or a whole .wfbundle.",
         )
-    return _Reader(root, entry).main()
 
 
 def _children(parent: Element, *path: str) -> Iterator[Element]:
@@ -63,14 +59,15 @@ def _children(parent: Element, *path: str) -> Iterator[Element]:
             yield from _children(child, *path[1:])
 
 
-class _Reader:
-    def __init__(self, root: Element, entry: str) -> None:
+class T2flow:
+    """The document `root`, which is a whole file or the `entry` of a bundle."""
+
+    def __init__(self, root: Element, entry: str = "") -> None:
+        _check_root(root, position_of(root, entry))
         self._root = root
         self._entry = entry
         self._nesting = Nesting(self._workflow)
-        self._dataflows: defaultdict[str | None, list[Element]] = defaultdict(list)
-        for dataflow in _children(root, "dataflow"):
-            self._dataflows[dataflow.get("id")].append(dataflow)
+        self._dataflows = {flow.get("id"): flow for flow in _children(root, "dataflow")}
 
     def main(self) -> Workflow:
         tops = [flow for flow in _children(self._root, "dataflow") if flow.get("role") == "top"]
@@ -80,6 +77,12 @@ class _Reader:
                 self._at(self._root),
             )
         return self._nesting.workflow(tops[0], self._at(tops[0]))
+
+    def by_identifier(self) -> dict[str, Workflow]:
+        return {
+            flow.get("id", ""): self._nesting.workflow(flow, self._at(flow))
+            for flow in _children(self._root, "dataflow")
+        }
 
     def _workflow(self, dataflow: Element) -> Workflow:
         return Workflow(
@@ -190,11 +193,8 @@ class _Reader:
 
     def _nested(self, reference: Element) -> Service | Nested:
         identifier = reference.get("ref", "")
-        candidates = self._dataflows[identifier]
-        if not candidates:
+        if (dataflow := self._dataflows.get(identifier)) is None:
             return Misconfigured("workflow", f"the file has no dataflow with the id {identifier!r}")
-        # A workflow that nests an earlier version of itself can share its id with it.
-        dataflow = min(candidates, key=lambda candidate: candidate.get("role") == "top")
         return Nested(self._nesting.workflow(dataflow, self._at(reference)))
 
     def _at(self, element: Element) -> Position:

@@ -1,0 +1,157 @@
+"""Damages workflow files at random, and fails if reading one ends in anything but a diagnostic.
+
+python -m tools.fuzz_readers ROUNDS FILE...
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import copy
+import io
+import json
+import random
+import tempfile
+import zipfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from ppl.runtime.activities.base import Port
+from ppl.taverna.diagnostics import WorkflowError
+from ppl.taverna.model import Nested, Workflow
+from ppl.taverna.readers import read
+from ppl.taverna.services.base import Site
+
+_TEXTS = ("", " ", "-1", "1e999", "nan", "9" * 30, "../..", "%00", "//[", "{", "<a>", "é ́", "true")
+_JSON_VALUES: tuple[Any, ...] = (
+    None,
+    True,
+    -1,
+    1e308,
+    "",
+    "\ud800",
+    [],
+    [[]],
+    [{}],
+    {},
+    {"": {}},
+    *_TEXTS,
+)
+
+
+def mutant(content: bytes, chance: random.Random) -> bytes:
+    if not content or chance.random() < 0.15:
+        return _with_bytes_changed(content, chance)
+    if content.startswith(b"PK"):
+        return _with_entry_changed(content, chance)
+    if content.startswith(b"{"):
+        return json.dumps(_with_value_changed(json.loads(content), chance)).encode()
+    try:
+        root = etree.fromstring(content)
+    except etree.XMLSyntaxError:
+        return _with_bytes_changed(content, chance)
+    for _ in range(chance.randint(1, 3)):
+        _change_element(list(root.iter("*")), chance)
+    return etree.tostring(root)
+
+
+def _with_bytes_changed(content: bytes, chance: random.Random) -> bytes:
+    # Half of the changes fall near the end, where a zip keeps its directory.
+    start = chance.randint(chance.choice((0, max(0, len(content) - 500))), len(content))
+    length = chance.choice((1, 2, 4, 100))
+    return (
+        content[:start] + chance.randbytes(chance.choice((0, length))) + content[start + length :]
+    )
+
+
+def _with_entry_changed(content: bytes, chance: random.Random) -> bytes:
+    result = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(result, "w") as new:
+        suffix = chance.choice((".rdf", ".rdf", ".json", ""))
+        chosen = chance.choice([n for n in old.namelist() if n.endswith(suffix)] or old.namelist())
+        for name in old.namelist():
+            if name != chosen:
+                new.writestr(name, old.read(name))
+            elif chance.random() < 0.95:
+                new.writestr(name, mutant(old.read(name), chance))
+    return result.getvalue()
+
+
+def _with_value_changed(value: Any, chance: random.Random) -> Any:
+    if not value or not isinstance(value, dict | list) or chance.random() < 0.2:
+        return chance.choice(_JSON_VALUES)
+    key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    value[key] = _with_value_changed(value[key], chance)
+    return value
+
+
+def _change_element(elements: list[Any], chance: random.Random) -> None:
+    element, other = chance.choice(elements), chance.choice(elements)
+    text = chance.choice((*_TEXTS, other.text, *other.attrib.values())) or ""
+    match chance.randrange(7):
+        case 0 if element.getparent() is not None:
+            element.getparent().remove(element)
+        case 1:
+            element.append(copy.deepcopy(other))
+        case 2:
+            element.tag = other.tag
+        case 3 if element.attrib:
+            element.set(chance.choice(element.keys()), text)
+        case 4:
+            element.attrib.clear()
+            element.attrib.update(other.attrib)
+        case 5 if element.text and element.text.startswith("<"):
+            element.text = (
+                mutant(element.text.encode(), chance)
+                .decode("ascii", "ignore")
+                .translate(dict.fromkeys(range(32)))
+            )
+        case _:
+            element.text = text
+
+
+def read_and_build(path: Path) -> str:
+    """The code of the diagnostic that ended the reading, or "read"."""
+    try:
+        _build(read(path).workflow)
+    except WorkflowError as error:
+        return error.diagnostic.code
+    return "read"
+
+
+def _build(workflow: Workflow) -> None:
+    for processor in workflow.processors:
+        for binding in processor.activities:
+            if isinstance(binding.service, Nested):
+                _build(binding.service.workflow)
+                continue
+            inputs, outputs = binding.input_map.values(), binding.output_map
+            site = Site(processor.name, tuple(map(Port, inputs)), tuple(map(Port, outputs)))
+            with contextlib.suppress(WorkflowError):
+                binding.service.build(site)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rounds", type=int)
+    parser.add_argument("files", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    outcomes: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "mutant")
+        for file in arguments.files:
+            for seed in range(arguments.rounds):
+                path.write_bytes(mutant(file.read_bytes(), random.Random(seed)))
+                try:
+                    outcomes[read_and_build(path)] += 1
+                except Exception as error:
+                    error.add_note(f"in mutant {seed} of {file}")
+                    raise
+    print(dict(outcomes))
+
+
+if __name__ == "__main__":
+    main()
