@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ppl.beanshell.syntax import PRIMITIVES
@@ -103,6 +104,17 @@ def tokenise(script: str) -> list[Token]:
     else:
         add("end", "the end of the script")
     return tokens
+
+
+def replace_strings(script: str, replace: Callable[[Token], str]) -> str:
+    """The script with each string token as `replace` writes it."""
+    text, broken = _decode_escapes(script)
+
+    def replaced(found: re.Match[str]) -> str:
+        return replace(Token("string", found[0], 0, 0)) if found["string"] else found[0]
+
+    changed = _TOKEN.sub(replaced, text)
+    return script if broken or changed == text else changed
 
 
 def _decode_escapes(text: str) -> tuple[str, bool]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
-from ppl.beanshell.lexer import Token
+from ppl.beanshell.lexer import Token, replace_strings
 from ppl.beanshell.syntax import Literal
 from ppl.runtime.java.floats import nearest_float
 from ppl.runtime.java.utf16 import from_units
@@ -36,6 +37,21 @@ def literal(token: Token) -> Literal:
         case "true" | "false":
             return Literal("boolean", text == "true", line=line)
     return Literal("null" if text == "null" else "void", line=line)
+
+
+def rewrite_strings(script: str, change: Callable[[str], str]) -> str:
+    """The script with `change` applied to the value of every string literal."""
+
+    def rewritten(token: Token) -> str:
+        try:
+            old = literal(token).value
+        except ValueError:
+            return token.text
+        if (new := change(old)) == old:
+            return token.text
+        return '"' + re.sub(r'["\\\r\n]', lambda found: f"\\{ord(found[0]):03o}", new) + '"'
+
+    return replace_strings(script, rewritten)
 
 
 def _integer(digits: str, base: int, bits: int) -> int:

@@ -24,7 +24,6 @@ def parse(text: str) -> s.Program:
 
 class _Parser(ExpressionParser):
     def block(self) -> s.Block:
-        self.accept("static")
         line = self.expect("{").line
         statements = self.statements_until("}")
         self.expect("}")
@@ -162,7 +161,7 @@ class _Parser(ExpressionParser):
         depth = self.descend(1)
         kind, _, line, _ = self.token
         node: s.Statement | None
-        if kind in ("{", "static"):
+        if kind == "{":
             node = self.block()
         elif self.accept("if"):
             node = self.if_(line)

@@ -97,10 +97,11 @@ def classes(package: str) -> list[JavaClass]:
 
 
 def define_exceptions(*exceptions: type[Throwable], causes: bool = False) -> None:
-    """Each gets `new()` and `new(String)`, and with `causes` also `new(String, Throwable)`."""
+    """Each gets `new()` and `new(String)`, and with `causes` those that take a cause."""
     for exception in exceptions:
         members: dict[str, Implementation] = {"new()": exception, "new(String?)": exception}
         if causes:
             members["new(String?, Throwable?)"] = exception
+            members["new(Throwable?)"] = exception
         parent = next(base for base in exception.__bases__ if issubclass(base, Throwable))
         define(exception.java_name, exception, extends=parent.java_name, members=members)

@@ -12,9 +12,11 @@ class Throwable(Exception):
     def __init_subclass__(cls, package: str = "java.lang", name: str = "") -> None:
         cls.java_name = f"{package}.{name or cls.__name__}"
 
-    def __init__(self, message: str | None = None, cause: Throwable | None = None) -> None:
+    def __init__(
+        self, message: str | Throwable | None = None, cause: Throwable | None = None
+    ) -> None:
         super().__init__(message)
-        self.message = message
+        self.message = None if message is None else str(message)
         self.cause = cause
 
     def __str__(self) -> str:

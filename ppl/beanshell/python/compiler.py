@@ -1,0 +1,45 @@
+"""The entry to Python mode."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ppl.beanshell import syntax as s
+from ppl.beanshell.python.context import Context, Survey
+from ppl.beanshell.python.facts import Facts
+from ppl.beanshell.python.functions import ScriptFunction
+from ppl.beanshell.python.imports import Imports
+from ppl.beanshell.python.library import Library
+from ppl.beanshell.python.render import render
+from ppl.beanshell.python.types import Declined
+from ppl.runtime.activities.base import Effect, Port
+from ppl.runtime.java.ports import variable_name
+
+_MAX_PASSES = 60
+
+
+class Compiled(NamedTuple):
+    source: str
+    effects: Effect
+
+
+def compile_script(
+    program: s.Program, inputs: Sequence[Port], outputs: Sequence[Port], has_jars: bool = False
+) -> Compiled:
+    """Raises Declined."""
+    survey = Survey(program, (variable_name(port.name) for port in inputs))
+    facts = Facts()
+    try:
+        for _ in range(_MAX_PASSES):
+            facts.start_pass()
+            context = Context(survey, facts, Library(facts), Imports(has_jars))
+            function = ScriptFunction(context, outputs).compile(program, inputs)
+            if not facts.outdated:
+                source = render(function)
+                compile(source, "script", "exec")
+                return Compiled(source, context.library.effects)
+    except (RecursionError, MemoryError, SyntaxError) as error:
+        # Python has limits of its own, such as 20 nested loops.
+        raise Declined("code that is nested too deeply") from error
+    raise Declined("values whose classes keep changing")

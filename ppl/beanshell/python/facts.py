@@ -1,0 +1,59 @@
+"""What is known about a script so far. It only grows, so compiling again and again ends."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TypeAlias
+
+from ppl.beanshell.python.types import NOTHING, UNSET, Cell, Declined, Type, Types, is_subtype
+
+# The classes of each variable at one point. One that is not listed is unset.
+State: TypeAlias = dict[Hashable, Types]
+
+
+def join(*states: State | None) -> State | None:
+    """What holds where these paths meet. None stands for a path that is never taken."""
+    live = [state for state in states if state is not None]
+    if len(live) < 2:
+        return dict(live[0]) if live else None
+    return {
+        key: NOTHING.union(*(state.get(key, UNSET) for state in live))
+        for key in set[Hashable]().union(*live)
+    }
+
+
+class Facts:
+    def __init__(self) -> None:
+        self._types: dict[Hashable, Types] = {}
+        self._states: dict[Hashable, State] = {}
+        self._used: set[Hashable] = set()
+        self.outdated = True
+
+    def start_pass(self) -> None:
+        self._used.clear()
+        self.outdated = False
+
+    def types(self, key: Hashable) -> Types:
+        self._used.add(key)
+        return self._types.get(key, NOTHING)
+
+    def add(self, key: Hashable, types: Iterable[Type]) -> None:
+        known = self._types.get(key, NOTHING)
+        if (grown := known.union(types)) != known:
+            self._types[key] = grown
+            self.outdated |= key in self._used
+
+    def store(self, cell: Cell, types: Types) -> None:
+        if not all(is_subtype(type.name, cell.bound) for type in types):
+            raise Declined("an array that may be given items of another class")
+        self.add(cell, types)
+
+    def state(self, key: Hashable) -> State:
+        self._used.add(key)
+        return dict(self._states[key])
+
+    def reach(self, key: Hashable, state: State | None) -> None:
+        known = self._states.get(key)
+        if (grown := join(known, state)) is not None and grown != known:
+            self._states[key] = grown
+            self.outdated |= key in self._used
