@@ -3,35 +3,55 @@
 from __future__ import annotations
 
 import codecs
+import enum
 import functools
-from dataclasses import dataclass
 
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.utf16 import from_units, to_units
 
 
-@dataclass(frozen=True)
-class Charset:
-    name: str
-    codec: str
+class Charset(enum.Enum):
+    """Each is Java's name, Python's, and the aliases that Java has."""
+
+    UTF_8 = "UTF-8 utf-8 UTF8"
+    US_ASCII = "US-ASCII ascii ASCII ISO646-US"
+    ISO_8859_1 = "ISO-8859-1 latin-1 ISO8859_1 ISO8859-1 ISO_8859_1 ISO_8859-1 8859_1 LATIN1 L1"
+    ISO_8859_2 = "ISO-8859-2 iso8859-2 ISO8859_2 ISO8859-2 LATIN2"
+    ISO_8859_15 = "ISO-8859-15 iso8859-15 ISO8859_15 ISO8859-15 LATIN9"
+    UTF_16 = "UTF-16 utf-16-be UTF16 UTF_16 UNICODE"
+    UTF_16BE = "UTF-16BE utf-16-be UTF_16BE"
+    UTF_16LE = "UTF-16LE utf-16-le UTF_16LE"
+    WINDOWS_1250 = "windows-1250 cp1250 CP1250"
+    WINDOWS_1251 = "windows-1251 cp1251 CP1251"
+    WINDOWS_1252 = "windows-1252 cp1252 CP1252"
+    KOI8_R = "KOI8-R koi8-r KOI8"
+
+    def __init__(self, row: str) -> None:
+        self.java_name, self.codec, *self.aliases = row.split()
 
     def __str__(self) -> str:
-        return self.name
+        return self.java_name
 
     def encode(self, text: str, *, first: bool = True) -> bytes:
-        if not self.name.startswith("UTF-16"):
+        if not self.java_name.startswith("UTF-16"):
             return from_units(text).encode(self.codec, "replace")
-        if self.name == "UTF-16" and first and text:
+        if self.java_name == "UTF-16" and first and text:
             text = "\ufeff" + text
         return from_units(text).encode(self.codec, "java-replace")
 
+    def continues(self, data: bytearray, position: int) -> bool:
+        """Whether this position is in the middle of a character."""
+        if self.codec.startswith("utf-16"):
+            return bool(position % 2) or data[position + self.codec.endswith("le")] & 0xFC == 0xDC
+        return self.codec == "utf-8" and data[position] & 0xC0 == 0x80
+
     def decoder(self, start: bytes | bytearray) -> codecs.IncrementalDecoder:
         """For data that begins with `start`. It gives code points, not units."""
-        has_mark = self.name == "UTF-16" and start[:2] in (b"\xfe\xff", b"\xff\xfe")
+        has_mark = self.java_name == "UTF-16" and start[:2] in (b"\xfe\xff", b"\xff\xfe")
         return codecs.getincrementaldecoder("utf-16" if has_mark else self.codec)("java-replace")
 
     def decode(self, data: bytes | bytearray) -> str:
-        if self.name == "UTF-16":
+        if self.java_name == "UTF-16":
             return to_units(self.decoder(data).decode(data, final=True))
         return to_units(data.decode(self.codec, "java-replace"))
 
@@ -52,27 +72,8 @@ def _replace(error: UnicodeError) -> tuple[str | bytes, int]:
 
 codecs.register_error("java-replace", _replace)
 
-# Each row is Java's name, Python's, and the aliases that Java has.
-_ROWS = """
-UTF-8 utf-8 UTF8
-US-ASCII ascii ASCII ISO646-US
-ISO-8859-1 latin-1 ISO8859_1 ISO8859-1 ISO_8859_1 ISO_8859-1 8859_1 LATIN1 L1
-ISO-8859-2 iso8859-2 ISO8859_2 ISO8859-2 LATIN2
-ISO-8859-15 iso8859-15 ISO8859_15 ISO8859-15 LATIN9
-UTF-16 utf-16-be UTF16 UTF_16 UNICODE
-UTF-16BE utf-16-be UTF_16BE
-UTF-16LE utf-16-le UTF_16LE
-windows-1250 cp1250 CP1250
-windows-1251 cp1251 CP1251
-windows-1252 cp1252 CP1252
-KOI8-R koi8-r KOI8
-"""
-KNOWN = {
-    alias: Charset(name, codec)
-    for name, codec, *aliases in map(str.split, _ROWS.strip().splitlines())
-    for alias in (name.upper(), *aliases)
-}
-UTF_8 = KNOWN["UTF-8"]
+KNOWN = {name: known for known in Charset for name in (known.java_name.upper(), *known.aliases)}
+UTF_8 = Charset.UTF_8
 
 
 @functools.cache

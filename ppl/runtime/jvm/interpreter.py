@@ -16,6 +16,7 @@ from jpype import JClass, JException, JInt
 
 from ppl.runtime.activities.base import ActivityError, Port
 from ppl.runtime.errors import UsageError
+from ppl.runtime.java.ports import variable_name
 from ppl.runtime.jvm import exits
 from ppl.runtime.jvm.convert import from_java, java_string, python_string, to_java
 from ppl.runtime.jvm.jars import BEANSHELL
@@ -35,10 +36,6 @@ _StringReader = JClass("java.io.StringReader")
 _Thread = JClass("java.lang.Thread")
 
 
-def variable_name(port: Port) -> str:
-    return "".join(c for c in port.name if c.isalpha() or c.isdecimal() or c == "_")
-
-
 class Interpreter:
     def __init__(
         self, text: str, inputs: Sequence[Port], outputs: Sequence[Port], loader: Any
@@ -46,7 +43,7 @@ class Interpreter:
         self._loader = loader
         self._lock = threading.Lock()
         self._text = java_string(text if text.endswith(";") else text + ";")
-        self._inputs = [java_string(variable_name(port)) for port in inputs]
+        self._inputs = [java_string(variable_name(port.name)) for port in inputs]
         self._outputs = [(java_string(port.name), port) for port in outputs]
 
         self._shell = self._class("Interpreter")()

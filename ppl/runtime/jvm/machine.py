@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import functools
 import importlib.util
 import threading
@@ -64,6 +63,7 @@ def _start() -> None:
     import jpype
     import jpype.config
 
+    from ppl.runtime.java.files import when_run_ends
     from ppl.runtime.jvm import exits
 
     if jpype.isJVMStarted():
@@ -80,4 +80,4 @@ def _start() -> None:
     jpype.config.destroy_jvm = False
     run_hooks = jpype.JClass("java.lang.Shutdown").class_.getDeclaredMethod("shutdown")
     run_hooks.setAccessible(True)
-    atexit.register(run_hooks.invoke, None)
+    when_run_ends(lambda: run_hooks.invoke(None))

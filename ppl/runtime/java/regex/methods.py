@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ppl.runtime.java.regex.pattern import compile_pattern, obstacle
+from ppl.runtime.java.regex.pattern import Pattern, compile_pattern, obstacle
 from ppl.runtime.java.regex.tree import PatternSyntaxError
+from ppl.runtime.java.throwables import IllegalArgumentException
 
 
 def split(text: str, pattern: str, limit: int = 0) -> list[str]:
@@ -20,6 +21,16 @@ def replace_all(text: str, pattern: str, replacement: str) -> str:
 
 def replace_first(text: str, pattern: str, replacement: str) -> str:
     return compile_pattern(pattern).replace_first(text, replacement)
+
+
+def pattern_matches(pattern: str, text: object) -> bool:
+    return matches(str(text), pattern)
+
+
+def compile_with_flags(pattern: str, flags: int = 0) -> Pattern:
+    if not 0 <= flags < 512:
+        raise IllegalArgumentException(f"Unknown flag 0x{flags & 0xFFFFFFFF:x}")
+    return compile_pattern(pattern, flags)
 
 
 def quote(text: str) -> str:

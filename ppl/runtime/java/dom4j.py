@@ -1,0 +1,173 @@
+"""Reading XML and querying it with dom4j. The only change allowed is to declare a prefix."""
+
+from __future__ import annotations
+
+import functools
+import re
+import threading
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ppl.runtime.java.failures import Unsupported
+from ppl.runtime.java.lists import ArrayList
+from ppl.runtime.java.readers import Reader
+from ppl.runtime.java.throwables import JavaException, RuntimeException
+from ppl.runtime.java.utf16 import from_units, to_units
+
+if TYPE_CHECKING:
+    from ppl.runtime.xml import nodes
+    from ppl.runtime.xml.query import Query
+
+# To dom4j, a declaration that was added is a child of its element.
+_MAY_SELECT_DECLARATION = re.compile(r"node\s*\(|namespace\s*::|//\s*\.")
+
+
+class DocumentException(JavaException, package="org.dom4j"): ...
+
+
+class XPathException(RuntimeException, package="org.dom4j"): ...
+
+
+@dataclass(frozen=True)
+class Namespace:
+    prefix: str
+    uri: str
+
+
+class Node:
+    def __init__(self, node: nodes.Node, added: dict[str, str]) -> None:
+        self.node = node
+        # The prefixes that the script declared on the root. All of a document's nodes share this.
+        self.added = added
+
+    def string_value(self) -> str:
+        return to_units(self.node.string_value())
+
+    def as_xml(self) -> str:
+        return to_units(self.node.as_xml())
+
+    def text(self) -> str:
+        return self.string_value()
+
+    def select_nodes(self, expression: str) -> ArrayList:
+        return ArrayList(self._select(expression))
+
+    def select_first(self, expression: str) -> Node | None:
+        return next(iter(self._select(expression)), None)
+
+    def value_of(self, expression: str) -> str:
+        self._evaluate(expression)  # it must be an expression by itself
+        return to_units(str(self._evaluate(f"string({expression})")))
+
+    def _select(self, expression: str) -> list[Node]:
+        found = self._evaluate(expression)
+        if not isinstance(found, list):
+            raise Unsupported(f"the XPath {expression}, which gives no nodes,")
+        return [self._wrap(node) for node in found]
+
+    def _evaluate(self, expression: str) -> list[nodes.Node] | str | float | bool:
+        raise Unsupported("an XPath that starts at neither a document nor an element")
+
+    def _wrap(self, node: nodes.Node) -> Node:
+        from ppl.runtime.xml import nodes
+
+        if isinstance(node, nodes.DocumentNode):
+            return Document(node, self.added)
+        is_element = isinstance(node, nodes.MarkupNode) and isinstance(node.source.tag, str)
+        return (Element if is_element else Leaf)(node, self.added)
+
+
+class Leaf(Node):
+    """Text, an attribute, a comment or an instruction."""
+
+
+class _Branch(Node):
+    def as_xml(self) -> str:
+        if self.added and self.node.source.getparent() is None:
+            raise Unsupported("writing out an element that was changed")
+        return super().as_xml()
+
+    def _evaluate(self, expression: str) -> list[nodes.Node] | str | float | bool:
+        from ppl.runtime.xml.parsing import XmlError
+
+        if self.added and _MAY_SELECT_DECLARATION.search(expression):
+            raise Unsupported(f"the XPath {expression}, on a document that was changed,")
+        prefixes = tuple((self.added | self.node.source.nsmap).items())
+        try:
+            return _query(expression, prefixes, threading.get_ident()).select(self.node)
+        except XmlError as error:
+            raise XPathException(to_units(str(error))) from None
+
+
+class Document(_Branch):
+    def text(self) -> str:
+        return ""
+
+    def root(self) -> Element:
+        from ppl.runtime.xml.nodes import MarkupNode
+
+        return Element(MarkupNode(self.node.source), self.added)
+
+
+class Element(_Branch):
+    def declare(self, namespace: Namespace) -> None:
+        if self.node.source.getparent() is not None or not namespace.uri:
+            raise Unsupported("declaring that namespace")
+        self.added.setdefault(namespace.prefix, from_units(namespace.uri))
+
+    def name(self) -> str:
+        return to_units(self.node.source.tag.rpartition("}")[2])
+
+    def text(self) -> str:
+        source = self.node.source
+        return to_units("".join([source.text or "", *(child.tail or "" for child in source)]))
+
+    def trimmed_text(self) -> str:
+        return " ".join(re.findall(r"[^ \t\n\r\f]+", self.text()))
+
+    def attribute_value(self, name: str) -> str | None:
+        items = self.node.source.items()
+        return next((to_units(v) for key, v in items if key.rpartition("}")[2] == name), None)
+
+    def _children(self, name: str | None) -> list[Element]:
+        from ppl.runtime.xml.nodes import MarkupNode
+
+        children = (Element(MarkupNode(n), self.added) for n in self.node.source.iterchildren("*"))
+        return [child for child in children if name is None or child.name() == name]
+
+    def elements(self, name: str | None = None) -> ArrayList:
+        return ArrayList(self._children(name))
+
+    def element(self, name: str) -> Element | None:
+        return next(iter(self._children(name)), None)
+
+    def element_text(self, name: str) -> str | None:
+        return child.text() if (child := self.element(name)) else None
+
+
+class SAXReader:
+    def __init__(self, validates: bool = False) -> None:
+        if validates:
+            raise Unsupported("validating XML")
+
+    def include_declarations(self, wanted: bool) -> None:
+        if wanted:
+            raise Unsupported("keeping a DTD's declarations")
+
+    def read(self, source: Reader) -> Document:
+        from ppl.runtime.xml.nodes import DocumentNode
+        from ppl.runtime.xml.parsing import XmlError, parse
+
+        try:
+            return Document(DocumentNode(parse(from_units(source.read_rest()))), {})
+        except XmlError as error:
+            raise DocumentException(to_units(str(error))) from None
+        finally:
+            source.close()
+
+
+@functools.lru_cache(maxsize=128)
+def _query(expression: str, prefixes: tuple[tuple[str, str], ...], _thread: int) -> Query:
+    from ppl.runtime.xml.query import Query
+
+    return Query(from_units(expression), dict(prefixes))
