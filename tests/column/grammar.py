@@ -333,6 +333,17 @@ def general_script(random):
     return "\n".join(lines), {"out": 0}
 
 
+def _array_copy(script):
+    size = script.pick(*["out.size()"] * 4, "out.size() + 1", "2")
+    bound = script.pick("copy.length", "copy.length", "out.size()", "copy.length - 1")
+    place = script.pick(*["k"] * 5, "0", "k + 1")
+    item = script.fill(script.pick("out.get(k)", "out.get(k).substring(<int>)", "copy[0] + k"))
+    return (
+        f"String[] copy = new String[{size}]; for (k = 0; k < {bound}; k++) copy[{place}] = {item};"
+        + script.pick("", "out = Arrays.asList(copy);", "out = Arrays.asList(copy);")
+    )
+
+
 def list_script(random):
     """A stock list script, often with an edit that must not be taken for the original."""
     script = Script(random)
@@ -369,5 +380,5 @@ def list_script(random):
         loops = script.loop("xs", body)
     start = 'out = ""; sb = new StringBuilder();' if merges else "List out = new ArrayList();"
     before = pick(*[""] * 8, "Integer.parseInt(n);", "out += a;" if merges else "out.add(a);")
-    end = "out += sb.toString();" if merges else ""
+    end = "out += sb.toString();" if merges else pick("", "", "", _array_copy(script))
     return f"{start} first = true; {before}\n{loops}\n{end}", {"out": 0 if merges else 1}

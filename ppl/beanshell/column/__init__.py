@@ -10,15 +10,16 @@ from collections.abc import Mapping
 from functools import partial
 
 from ppl.beanshell import syntax
-from ppl.beanshell.column import classes
+from ppl.beanshell.column import arrays, classes
 from ppl.beanshell.column.guards import guard
 from ppl.beanshell.column.interpreter import Interpreter
 from ppl.beanshell.column.laws import list_rule
 from ppl.beanshell.column.layout import lay_out
 from ppl.beanshell.column.machine import Machine, Stopped
 from ppl.beanshell.column.terms import Declined
-from ppl.beanshell.column.values import BOXES, STRING, Absent, Reference, Term, Type, Unknown, Value
+from ppl.beanshell.column.values import BOXES, STRING, Reference, Term, Type, Unknown, Value
 from ppl.runtime.activities.base import Activity, Port
+from ppl.runtime.java.ports import variable_name
 from ppl.runtime.java.utf16 import has_surrogates
 from ppl.runtime.kernels.activity import ColumnScript
 from ppl.runtime.kernels.tree import Expr, Name, Text
@@ -47,27 +48,27 @@ def _compile(
     if not fallback.outputs:
         raise Declined("the script has no outputs")
     interpreter = Interpreter(machine)
-    top = interpreter.top.serial
+    variables = interpreter.variables
     for port in fallback.inputs:
-        variable = "".join(c for c in port.name if c.isalpha() or c.isdecimal() or c == "_")
-        machine.cells[top, variable] = _input(machine, port, constants.get(port.name))
+        variables.supply(variable_name(port.name), _input(machine, port, constants.get(port.name)))
     interpreter.run(tree)
 
     machine.line = 0
     outputs = {
-        port.name: _output(machine, port, machine.cells.get((top, port.name), Absent.VOID))
+        port.name: _output(machine, port, variables.value_of(port.name))
         for port in fallback.outputs
     }
     condition = guard(machine.checks, list(outputs.values()))
+    arrays.require_filled(condition, *outputs.values())
     rule = None
-    if len(outputs) == 1 and _covers_every_path(tree, machine):
+    if len(outputs) == 1 and machine.covers_all_ways:
         rule = list_rule(outputs[fallback.outputs[0].name], condition, fallback.inputs)
     if machine.futile and not rule:
         raise machine.futile
     return ColumnScript(
         inputs=fallback.inputs,
         outputs=fallback.outputs,
-        formula=lay_out(outputs, condition, interpreter.labels, machine.reserved),
+        formula=lay_out(outputs, condition, variables.labels, machine.reserved),
         fallback=fallback,
         rule=rule,
     )
@@ -102,14 +103,3 @@ def _output(machine: Machine, port: Port, value: Value) -> Expr:
     except Stopped:
         raise Declined(f"the output {port.name} is never set") from None
     return machine.content(converted).expr
-
-
-def _covers_every_path(tree: syntax.Program, machine: Machine) -> bool:
-    """Whether the formula also describes the rows that it leaves unknown, as a law requires."""
-    for node in syntax.walk(tree):
-        match node:
-            case syntax.Try():
-                return False
-            case syntax.Literal("null") | syntax.InstanceOf() if machine.skips_nulls:
-                return False
-    return True

@@ -51,8 +51,6 @@ def _is_implied(check: Check, results: Sequence[Expr]) -> bool:
                 return True
             case Each(_, over, _):
                 return needs(over)
-            case Call("known", _):
-                return False
             case Call("if" | "when", (test, *branches)):
                 reached = zip((test, terms.negation(test)), branches, strict=False)
                 return needs(test) or any(holds(way) and needs(part) for way, part in reached)

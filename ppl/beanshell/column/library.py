@@ -50,7 +50,7 @@ _TOKENISER_NAMES = {
 }
 
 
-def construct(machine: Machine, kind: str, *values: Value) -> Value:
+def construct(kind: str, machine: Machine, *values: Value) -> Value:
     arguments = [machine.content(value) for value in values]
     match kind, *arguments:
         case ("String",):
@@ -114,7 +114,7 @@ def _box(machine: Machine, kind: str, argument: Term) -> Term | None:
     return Term(machine.checked(call(f"parse_{box.primitive}", argument.expr)), box)
 
 
-def static_method(machine: Machine, kind: str, name: str, *values: Value) -> Value:
+def static_method(kind: str, name: str, machine: Machine, *values: Value) -> Value:
     arguments = [machine.content(value) for value in values]
     match kind, name, *arguments:
         case "String", "valueOf", Term() as argument:
@@ -156,7 +156,7 @@ def _math(name: str, arguments: Sequence[Term]) -> Term | None:
     return None
 
 
-def method(machine: Machine, name: str, receiver: Value, *values: Value) -> Value:
+def method(name: str, machine: Machine, receiver: Value, *values: Value) -> Value:
     kind = type_of(machine, receiver)
     arguments = [machine.content(value) for value in values]
     if isinstance(receiver, Cursor):

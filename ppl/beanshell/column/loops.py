@@ -7,6 +7,7 @@ what the cell is:
   compare one with a fixed bound, which gives the number of turns;
 - a switch, which is set to the same value in every turn, like a flag for "not the first item";
 - an accumulator: a list, text or sum that is only added to, without regard to what it holds;
+- a new array, with one item stored in each turn, from end to end;
 - or anything else, which is unknown after the loop.
 
 This is an induction: the result holds whatever form the loop is written in.
@@ -29,6 +30,7 @@ _ENTANGLED = "a turn of a loop depends on the earlier ones"
 _UNCOUNTED = "the number of turns of a loop is not known when it starts"
 # Counters that stay below this cannot overflow.
 _LARGEST_COUNTER = 1 << 29
+_LARGEST_STEP = 1 << 20
 
 
 @node
@@ -52,7 +54,7 @@ class _Turn:
 
 class Loop:
     def __init__(
-        self, machine: Machine, condition: Callable[[], Expr], body: Callable[[], Value]
+        self, machine: Machine, condition: Callable[[], Expr], body: Callable[[], None]
     ) -> None:
         self._machine, self._condition, self._body = machine, condition, body
         self._before = dict(machine.cells)
@@ -135,8 +137,11 @@ class Loop:
     def _widen(self, cell: Cell, start: Value, end: Value) -> Value:
         match start, end:
             case Term(), Term() if common := start.type.unify(end.type):
-                return Term(_Carried(self._mark, cell), common)
+                return Term(self._carried(cell), common)
         return Unknown(_ENTANGLED)
+
+    def _carried(self, cell: Cell) -> Expr:
+        return _Carried(self._mark, cell)
 
     def _is_entangled(self, *exprs: Expr) -> bool:
         return any(self._mark in expr.names for expr in exprs)
@@ -146,7 +151,7 @@ class Loop:
         match start[cell], turn.cells[cell]:
             case Term(_Carried() as carried, kind), Term(after) if kind.extension:
                 first, *rest = terms.operands(kind.extension, after) or (None,)
-                if first == carried == _Carried(self._mark, cell):
+                if first == carried == self._carried(cell):
                     return terms.EXTEND[kind.extension](*rest)
         return None
 
@@ -157,17 +162,13 @@ class Loop:
 
     def _count(self, condition: Expr, steps: dict[Cell, Int]) -> Expr:
         """The number of turns, or something negative for none."""
+        strides: dict[Expr, int] = {self._carried(cell): step.value for cell, step in steps.items()}
         match condition:
-            case Call("less" | "less_equal" as comparison, (left, right)):
-                for counter, bound, direction in (left, right, 1), (right, left, -1):
-                    if (
-                        isinstance(counter, _Carried)
-                        and counter.mark == self._mark
-                        and 0
-                        < (stride := steps.get(counter.cell, ZERO).value * direction)
-                        < 1 << 20
-                        and not self._is_entangled(bound)
-                    ):
+            case Call("less" | "less_equal" as comparison, (low, high)):
+                for counter, bound, direction in (low, high, 1), (high, low, -1):
+                    stride = strides.get(counter, 0) * direction
+                    if 0 < stride < _LARGEST_STEP and not self._is_entangled(bound):
+                        assert isinstance(counter, _Carried)
                         ends = (self._initial(counter.cell).expr, bound)
                         self._rule_out_overflow(ends)
                         distance = terms.subtract(*(ends[::-1] if direction > 0 else ends))
@@ -177,12 +178,9 @@ class Loop:
 
     def _rule_out_overflow(self, ends: Iterable[Expr]) -> None:
         for end in ends:
-            match end:
-                case Call("size" | "length", _):
-                    pass
-                case _:
-                    self._machine.require(terms.less(Int(-_LARGEST_COUNTER), end))
-                    self._machine.require(terms.less(end, Int(_LARGEST_COUNTER)))
+            if not _is_about_a_size(end):
+                self._machine.require(terms.less(Int(-_LARGEST_COUNTER), end))
+                self._machine.require(terms.less(end, Int(_LARGEST_COUNTER)))
 
     def _domain(self, count: Expr) -> tuple[Expr, Expr]:
         """A list with an item for each turn, and the number of a turn."""
@@ -207,37 +205,56 @@ class Loop:
         return merge(terms.less(ZERO, turns), turn.cells[cell], self._initial(cell))
 
     def _accumulate(self, start: Cells, turn: _Turn, over: Expr, position: Expr) -> Cells:
-        machine = self._machine
         results: Cells = {}
-        additions = []
+        parts = []
         for cell in start:
-            after, addition = turn.cells[cell], self._addition(cell, start, turn)
-            if addition is None or not isinstance(after, Term):
+            after = turn.cells[cell]
+            if not isinstance(after, Term) or not isinstance(start[cell], Term):
                 continue
             initial = self._initial(cell).expr
-            unseen = self._only_if_unseen(cell, addition) if initial == EMPTY else None
-            addition = unseen or addition
-            if self._is_entangled(addition):
+            if filled := self._filled(cell, after.expr, over):
+                parts.append(after.expr)
+                whole = result = filled
+            elif addition := self._addition(cell, start, turn):
+                unseen = self._only_if_unseen(cell, addition) if initial == EMPTY else None
+                if self._is_entangled(addition := unseen or addition):
+                    continue
+                parts.append(addition)
+                whole = self._fold(after.type.extension, addition, over, position)
+                whole = call("distinct", whole) if unseen else whole
+                result = terms.EXTEND[after.type.extension](initial, whole)
+            else:
                 continue
-            additions.append(addition)
-            whole = self._fold(after.type.extension, addition, over, position)
-            whole = call("distinct", whole) if unseen else whole
+            # The checks that these parts imply are dropped, even if nothing uses the result.
             if turn.checks:
-                machine.checked(whole)
-            results[cell] = Term(terms.EXTEND[after.type.extension](initial, whole), after.type)
+                self._machine.checked(whole)
+            results[cell] = Term(result, after.type)
+        self._require_of_every_turn(guard(turn.checks, parts), over)
+        return results
 
-        condition = guard(turn.checks, additions)
+    def _require_of_every_turn(self, condition: Expr, over: Expr) -> None:
         if self._is_entangled(condition):
             raise Declined(_ENTANGLED)
         if condition != TRUE:
-            machine.require(call("all", terms.each(self._item, over, call("list", condition))))
-        return results
+            self._machine.require(call("all", self._map(over, condition)))
+
+    def _map(self, over: Expr, value: Expr) -> Expr:
+        return terms.each(self._item, over, call("list", value))
+
+    def _filled(self, cell: Cell, after: Expr, over: Expr) -> Expr | None:
+        """The items of a new array that has as many as there are turns, and gets one in each."""
+        match self._initial(cell).expr, after:
+            case Call("unset", (size,)), Call("store", (array, index, item)):
+                is_whole = self._domain(size) == (over, index)
+                if is_whole and array == self._carried(cell) and not self._is_entangled(item):
+                    return self._map(over, item)
+        return None
 
     def _only_if_unseen(self, cell: Cell, addition: Expr) -> Expr | None:
         """For `if (!list.contains(x)) list.add(x)`, the addition without that test."""
         match addition:
             case Call("when", (test, Call("list", (item,)) as items)):
-                unseen = terms.negation(call("has", _Carried(self._mark, cell), item))
+                unseen = terms.negation(call("has", self._carried(cell), item))
                 if unseen in (tests := terms.operands("and", test)):
                     return terms.when(terms.both(*(t for t in tests if t != unseen)), items)
         return None
@@ -246,9 +263,9 @@ class Loop:
         if function == "chain":
             return EMPTY if addition == EMPTY else terms.each(self._item, over, addition)
         if function == "add":
-            return call("sum", terms.each(self._item, over, call("list", addition)))
+            return call("sum", self._map(over, addition))
         text, separator = self._separate(addition, terms.size(over), position)
-        return call("join", terms.each(self._item, over, call("list", text)), separator)
+        return call("join", self._map(over, text), separator)
 
     def _separate(self, addition: Expr, count: Expr, position: Expr) -> tuple[Expr, Expr]:
         """Splits off a fixed text that is added between turns only."""
@@ -272,6 +289,13 @@ class Loop:
                     if part in between and self._item not in separator.names:
                         return terms.concat(*rest), separator
         return addition, BLANK
+
+
+def _is_about_a_size(number: Expr) -> bool:
+    match number:
+        case Call("add", (size, Int(offset))):
+            return terms.is_size(size) and abs(offset) < _LARGEST_STEP
+    return terms.is_size(number)
 
 
 def _same(first: Value, second: Value) -> bool:

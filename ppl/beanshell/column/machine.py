@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NoReturn
 
-from ppl.beanshell import syntax
 from ppl.beanshell.column import terms
 from ppl.beanshell.column.guards import Check
 from ppl.beanshell.column.terms import Declined
@@ -35,14 +34,6 @@ class Stopped(Exception):
 
 
 @dataclass(frozen=True)
-class Scope:
-    serial: int
-    parent: Scope | None = None
-    is_block: bool = False
-    declarations: dict[str, syntax.Declare] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Outcome:
     path: tuple[Expr, ...]
     cells: Cells
@@ -62,8 +53,10 @@ class Machine:
         self.loops: dict[str, Expr] = {}
         # Lists that are inside others. Changing one would have to change both.
         self.sealed: set[Cell] = set()
-        # Whether rows that hold a null were left to Python mode, where they need not fail.
-        self.skips_nulls = False
+        # Whether a text may really be null, as a group that took no part in a match is.
+        self.hides_nulls = False
+        # False once a way through the script is left to Python mode although it need not fail.
+        self.covers_all_ways = True
         # Why a kernel will leave every row to Python mode, if one will.
         self.futile: Declined | None = None
         self.line = 0
@@ -100,7 +93,7 @@ class Machine:
             if value.type.name == ORDERED_SET and value.expr != terms.EMPTY:
                 return Term(terms.call("distinct", value.expr), value.type)
         if value is Absent.NULL:
-            self.skips_nulls = True
+            self.covers_all_ways = False
         if isinstance(value, Absent):
             self.fail()
         if not isinstance(value, Term):
@@ -114,6 +107,10 @@ class Machine:
             case Unknown(reason):
                 raise Declined(reason)
         raise Declined("an object's kind of content differs from row to row")
+
+    def assume_no_null(self) -> None:
+        """Called where the script asks whether a value is null, and is told no."""
+        self.covers_all_ways &= not self.hides_nulls
 
     def require(self, condition: Expr) -> None:
         if condition == FALSE:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ppl.beanshell.column import terms
-from ppl.beanshell.column.classes import as_number, as_text
+from ppl.beanshell.column.classes import as_number, as_text, is_instance, type_of
 from ppl.beanshell.column.machine import Machine
 from ppl.beanshell.column.terms import Declined
 from ppl.beanshell.column.values import (
     BOOLEAN,
     BOXES,
+    INT,
     NUMBERS,
     STRING,
     Absent,
@@ -18,7 +19,7 @@ from ppl.beanshell.column.values import (
     Type,
     Value,
 )
-from ppl.runtime.kernels.tree import Bool, Expr
+from ppl.runtime.kernels.tree import FALSE, Bool, Expr
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder"}
 _ON_INTS: dict[str, Callable[..., Expr]] = {
@@ -28,7 +29,7 @@ _ON_INTS: dict[str, Callable[..., Expr]] = {
 }
 
 
-def is_string(value: Value) -> bool:
+def _is_string(value: Value) -> bool:
     return isinstance(value, Term) and value.type == STRING
 
 
@@ -39,7 +40,7 @@ def truth(machine: Machine, value: Value) -> Expr:
     return test.expr
 
 
-def unary(machine: Machine, operator: str, operand: Value) -> Value:
+def unary(operator: str, machine: Machine, operand: Value) -> Value:
     term = machine.content(operand)
     match operator, term.type.primitive:
         case "!", "boolean":
@@ -51,8 +52,8 @@ def unary(machine: Machine, operator: str, operand: Value) -> Value:
     raise Declined(f"{operator} on {term.type.name} has no kernel")
 
 
-def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
-    if operator == "+" and (is_string(left) or is_string(right)):
+def binary(operator: str, machine: Machine, left: Value, right: Value) -> Value:
+    if operator == "+" and (_is_string(left) or _is_string(right)):
         return Term(terms.concat(as_text(machine, left), as_text(machine, right)), STRING)
     if operator in ("==", "!="):
         same = _same(machine, left, right)
@@ -75,6 +76,28 @@ def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
     return Term(result, Type(primitive) if unboxed else Type(primitive).boxed)
 
 
+def compound(operator: str, machine: Machine, left: Value, right: Value) -> Value:
+    """`+=` and its like, which refuse some operands that `+` takes."""
+    if right is Absent.VOID or (_is_string(right) and not _is_string(left)):
+        machine.fail()
+    return binary(operator[:-1], machine, left, right)
+
+
+def step(operator: str, machine: Machine, operand: Value) -> Value:
+    if machine.content(operand).type.primitive not in ("int", "long"):
+        raise Declined(f"{operator} is applied to something that is no whole number")
+    return binary(operator[0], machine, operand, Term(terms.ONE, INT))
+
+
+def instance_of(wanted: Type, machine: Machine, operand: Value) -> Value:
+    if operand is Absent.NULL:
+        return Term(FALSE, BOOLEAN)
+    if operand is Absent.VOID or (actual := type_of(machine, operand)).name in BOXES:
+        raise Declined("instanceof is applied to something that is no object")
+    machine.assume_no_null()
+    return Term(Bool(is_instance(actual, wanted)), BOOLEAN)
+
+
 def promote(first: Term, second: Term) -> tuple[str, Expr, Expr]:
     """Two numbers in the wider of their types."""
     kinds = first.type.primitive, second.type.primitive
@@ -86,6 +109,8 @@ def promote(first: Term, second: Term) -> tuple[str, Expr, Expr]:
 
 def _same(machine: Machine, left: Value, right: Value) -> Expr:
     if isinstance(left, Absent) or isinstance(right, Absent):
+        if Absent.NULL in (left, right):
+            machine.assume_no_null()
         return Bool(left is right)
     first, second = machine.content(left), machine.content(right)
     if first.type.name not in BOXES and second.type.name not in BOXES:

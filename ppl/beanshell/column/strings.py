@@ -8,21 +8,19 @@ from ppl.beanshell.column import terms
 from ppl.beanshell.column.machine import Machine
 from ppl.beanshell.column.terms import BLANK, ONE, ZERO, Declined, call
 from ppl.beanshell.column.values import (
-    ARRAY,
     BOOLEAN,
     CHAR,
     INT,
     STRING,
+    TEXTS,
     Absent,
     Matcher,
     Term,
-    Type,
     Value,
 )
 from ppl.runtime.kernels import re2
 from ppl.runtime.kernels.tree import Expr, Text
 
-_PIECES = Type(ARRAY, STRING)
 # Methods that take texts, cannot throw, and are one kernel each.
 _PLAIN = {
     ("trim", 0): ("trim", STRING),
@@ -89,8 +87,8 @@ def fold_case(text: Expr) -> Expr:
 
 def split(text: Expr, pattern: Expr, limit: Expr = ZERO) -> Term:
     if limit == ZERO:
-        return Term(call("split", text, pattern), _PIECES)
-    return Term(call("split_with_limit", text, pattern, limit), _PIECES)
+        return Term(call("split", text, pattern), TEXTS)
+    return Term(call("split_with_limit", text, pattern, limit), TEXTS)
 
 
 def compiled(machine: Machine, pattern: Expr) -> Expr:
@@ -126,7 +124,7 @@ def matcher_method(
             function = machine.state(matcher.cell).expr
             if not isinstance(function, Text):
                 raise Declined("a matcher searches in different ways")
-            machine.skips_nulls = True
+            machine.hides_nulls = True
             text = call(function.value, matcher.text, matcher.pattern, *(given or [ZERO]))
             return Term(machine.checked(text), STRING)
         case "replaceAll" | "replaceFirst", "String":

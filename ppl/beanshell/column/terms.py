@@ -148,6 +148,8 @@ def equal(left: Expr, right: Expr) -> Expr:
 def less(left: Expr, right: Expr, or_equal: bool = False) -> Expr:
     if isinstance(left, Int) and isinstance(right, Int):
         return Bool(left.value < right.value + or_equal)
+    if or_equal and left == ZERO and is_size(right):
+        return TRUE
     return call("less_equal" if or_equal else "less", left, right)
 
 
@@ -204,6 +206,10 @@ def size(items: Expr) -> Expr:
         case Call("list", parts):
             return Int(len(parts))
     return call("size", items)
+
+
+def is_size(number: Expr) -> bool:
+    return isinstance(number, Call) and number.function in ("size", "length")
 
 
 def get(items: Expr, index: Expr) -> Expr:

@@ -69,6 +69,7 @@ class Type:
 
 STRING, INT, LONG, DOUBLE = Type("String"), Type("int"), Type("long"), Type("double")
 BOOLEAN, CHAR, PATTERN = Type("boolean"), Type("char"), Type("Pattern")
+TEXTS = Type(ARRAY, STRING)
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,11 @@ class Term:
 
 @dataclass(frozen=True)
 class Reference:
-    """A collection or a buffer. Its cell holds a `Term`."""
+    """A collection, a buffer or a new array. Its cell holds a `Term`."""
 
     cell: Cell
+    # Of an array, which keeps it whatever is stored.
+    length: Expr | None = None
 
 
 @dataclass(frozen=True)
