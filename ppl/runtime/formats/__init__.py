@@ -1,0 +1,1 @@
+"""File formats: one loader or saver a module. `base` holds their contract."""

@@ -1,0 +1,1 @@
+"""What a pipeline's operations do to its records while it runs."""

@@ -1,0 +1,56 @@
+"""What an operation or a loader can ask of the task that runs it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+T = TypeVar("T", covariant=True)
+
+
+class RunningTask(Protocol):
+    def count(self, event: str, amount: int = 1) -> None:
+        """Adds to a count of the running operation. It appears in run.json and is reported."""
+
+    def new_folder(self) -> Path:
+        """An empty local folder, which is removed when the task ends."""
+
+    def side(self, side: Side[Any]) -> Any: ...
+
+    @property
+    def time_limit(self) -> float | None:
+        """Seconds that one call of a program may take."""
+
+
+current: ContextVar[RunningTask] = ContextVar("task")
+
+
+def count(event: str, amount: int = 1) -> None:
+    """Counts something that the user should hear of. Outside a run, as in a unit test, it does nothing."""
+    if amount and (task := current.get(None)):
+        task.count(event, amount)
+
+
+@dataclass(frozen=True, eq=False)
+class Side(Generic[T]):
+    """A side file, a parameter or a small result. Each task opens it once, when it is first used."""
+
+    name: str
+    # Takes the file's local path, the parameter's text, or the result's records.
+    opener: Callable[[Any], T]
+
+    @property
+    def value(self) -> T:
+        value: T = current.get().side(self)
+        return value
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+def resolved(setting: T | Side[T]) -> T:
+    """For a setting that may be given directly, as in a unit test, or as a side value."""
+    return setting.value if isinstance(setting, Side) else setting

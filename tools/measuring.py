@@ -1,0 +1,61 @@
+"""Times whole processes, for the benchmarks."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+PPL = [sys.executable, "-m", "ppl"]
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    # The most that the process and all of its children held at once.
+    peak_mb: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.peak_mb:.0f} MB"
+
+
+def _resident(process: psutil.Process) -> int:
+    total = 0
+    with suppress(psutil.Error):
+        for member in (process, *process.children(recursive=True)):
+            total += member.memory_info().rss
+    return total
+
+
+def timed(command: Sequence[str | Path] | str, **options: Any) -> Measurement:
+    """Text is a shell command. Raises if the command fails."""
+    peak, ended = 0, threading.Event()
+
+    def watch(pid: int) -> None:
+        nonlocal peak
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            while not ended.wait(0.1):
+                peak = max(peak, _resident(process))
+
+    options.setdefault("stdout", subprocess.DEVNULL)
+    started = time.perf_counter()
+    with subprocess.Popen(command, shell=isinstance(command, str), **options) as child:
+        threading.Thread(target=watch, args=[child.pid], daemon=True).start()
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+        ended.set()
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return Measurement(seconds, max(peak / 2**20, usage.ru_maxrss / 2**10))
+
+
+def best_of(rounds: int, measure: Callable[[], Measurement]) -> Measurement:
+    return min(measure() for _ in range(rounds))
