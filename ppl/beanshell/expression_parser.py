@@ -12,7 +12,7 @@ from ppl.beanshell.lexer import Token
 
 T = TypeVar("T")
 
-# Bounds the depth of a tree, so that no pass over it can overflow Python's stack.
+# Bounds nesting and the length of chains, so that the parser cannot overflow Python's stack.
 MAX_DEPTH = 200
 _NESTING = 3
 

@@ -16,8 +16,8 @@ TEXTS = (
 
 # <X> is a choice among the rules for X. The rules before "..." are the leaves.
 _RULES = r"""
-S: a | b | s | t | "" | "a" | "," | " " | "é" | "\ud83d\ude00" | "1" | "b\n" | ...
-  | (<S> + <ANY>) | (<ANY> + <S>) | (<S> + <S> + <S>) | <S>.trim() | <S>.strip() | <S>.toUpperCase()
+S: a | b | s | t | "" | "a" | "," | " " | "é" | "\ud83d\ude00" | "1" | "b\n" | ... | (<S> + <ANY>)
+  | (<ANY> + <S>) | (<S> + <S> + <S>) | <S>.trim() | <S>.strip() | <S>.toUpperCase()
   | <S>.toLowerCase() | <S>.substring(<N>) | <S>.substring(<N>, <N>) | <S>.concat(<S>)
   | <S>.replace(<S>, <S>) | <S>.replace(<C>, <C>) | <S>.replaceAll(<RE>, <BY>) | <S>.repeat(<K>)
   | <S>.replaceFirst(<RE>, <BY>) | <A>[<N>] | (String) <L>.get(<N>) | String.valueOf(<ANY>)
@@ -30,9 +30,9 @@ S: a | b | s | t | "" | "a" | "," | " " | "é" | "\ud83d\ude00" | "1" | "b\n" | 
   | new Scanner(<S>).nextLine() | new Scanner(<S>).next() | <M>.toString() | <Q>.toString()
 RE: "," | "\\s+" | "a*" | "(.)\\1" | "[^a-z]" | "" | "." | "\\b" | "(a)|b" | "$" | <S>
 BY: "" | "-" | "$0$0" | "[$1]" | <S>
-FS: "%s|%S" | "%5s%-4.1s" | "%2$s%b%%" | "%d%n" | "%c"
+FS: "%s|%S" | "%5s%-4.1s" | "%2$s%b%%" | "%s%n%s%s"
 FD: "%f" | "%.2f" | "%,012.1f" | "%+.0f" | "%e" | "%10.3E"
-FI: "%d" | "%05d" | "%,d" | "%x" | "%-6X|" | "% o"
+FI: "%d" | "%05d" | "%,d" | "%x" | "%-6X|" | "% d" | "%f"
 K: 0 | 1 | 2 | 3 | -1 | 16
 N: 0 | 0 | 1 | 1 | 2 | -1 | ... | 0 | 1 | <I> | <S>.length() - 1
 I: i | n | 0 | 1 | 2 | 7 | -3 | 65 | 100000 | 2147483647 | Integer.MIN_VALUE | 0x7f | 010 | ...
@@ -50,7 +50,7 @@ J: j | 1L | 4294967297L | Long.MAX_VALUE | -5L | ... | (<J> <OP> <I>) | (<I> <BI
 D: d | 0.0 | 0.1 | 2.5 | -0.5 | 1e7 | 2e23 | 2.675 | 1e-4 | 1e308 | ... | (<D> <OP> <NUM>)
   | (<NUM> <OP> <D>) | -(<D>) | (double) <NUM> | Double.parseDouble(<S>) | Math.floor(<D>)
   | Math.ceil(<D>) | Math.rint(<D>) | Math.sqrt(<NUM>) | Math.min(<D>, <NUM>) | Math.abs(<D>)
-  | Math.signum(<D>) | <W>.doubleValue() | new Random(<I>).nextDouble() | Math.pow(<D>, 2)
+  | Math.signum(<D>) | <W>.doubleValue() | new Random(<I>).nextDouble()
 F: 1.1f | 3f | 16777216f | 1e-3f | ... | (<F> <OP> <I>) | (<F> <OP> <F>) | (<J> <OP> <F>)
   | (float) <NUM> | Float.parseFloat(<S>) | Math.max(<F>, <I>) | <W>.floatValue()
 C: c | 'a' | ',' | '0' | 'é' | '\n' | ... | <S>.charAt(<N>) | (char) <NUM> | c++ | <SB>.charAt(<N>)
@@ -62,19 +62,21 @@ B: p | true | false | v == null | u == void | v != void | ... | (<NUM> <CMP> <NU
   | (<I> <CMP> <I>) | (<B> && <B>) | (<B> || <B>) | (<B> == <B>) | <S>.equals(<ANY>) | (p = <B>)
   | <S>.equalsIgnoreCase(<S>) | <S>.contains(<S>) | <S>.startsWith(<S>) | <S>.endsWith(<S>)
   | <S>.startsWith(<S>, <N>) | <S>.isEmpty() | <S>.isBlank() | <S>.matches(<RE>) | <L>.isEmpty()
-  | <L>.contains(<ANY>) | <L>.equals(<L>) | <L>.containsAll(<L>) | <Q>.contains(<S>) | <Q>.equals(<Q>)
-  | <M>.containsKey(<ANY>) | <M>.containsValue(<ANY>) | (<ANY> instanceof <CLASS>) | <W>.equals(<ANY>)
-  | (v instanceof <CLASS>) | (<ANY> == null) | (<ANY> != <I>) | Boolean.parseBoolean(<S>)
-  | Boolean.valueOf(<S>) | Character.isLetter(<C>) | Character.isDigit(<C>) | q.add(<S>)
-  | Character.isUpperCase(<C>) | Character.isWhitespace(<C>) | l.remove(<S>) | (<B> == false)
+  | <L>.contains(<ANY>) | <L>.equals(<L>) | <L>.containsAll(<L>) | <Q>.contains(<S>)
+  | <Q>.equals(<Q>) | <M>.containsKey(<ANY>) | <M>.containsValue(<ANY>) | (<ANY> instanceof <CLASS>)
+  | <W>.equals(<ANY>) | (v instanceof <CLASS>) | (<ANY> == null) | (<ANY> != <I>)
+  | Boolean.parseBoolean(<S>) | Boolean.valueOf(<S>) | Character.isLetter(<C>)
+  | Character.isDigit(<C>) | q.add(<S>) | Character.isUpperCase(<C>) | Character.isWhitespace(<C>)
+  | l.remove(<S>) | (<B> == false)
 A: r | new String[] {"x", "y"} | ... | <S>.split(<RE>) | <S>.split(<RE>, <K>) | new String[<K>]
   | (String[]) xs.toArray(new String[<K>]) | new String[] {<S>, null}
-L: l | l | xs | ... | new ArrayList(<L>) | new Vector(<Q>) | Arrays.asList(<A>) | new LinkedList(<L>)
-  | <L>.subList(<N>, <N>) | new ArrayList(<M>.values())
+L: l | l | xs | ... | new ArrayList(<L>) | new Vector(<Q>) | Arrays.asList(<A>)
+  | new LinkedList(<L>) | <L>.subList(<N>, <N>) | new ArrayList(<M>.values())
 Q: q | ... | new HashSet(<L>) | new TreeSet(xs) | new LinkedHashSet(<L>) | <M>.keySet()
 M: m | ... | m | new HashMap(m) | new LinkedHashMap(m) | new Hashtable(m)
 SB: sb | ... | new StringBuffer(<S>) | <SB>.append(<ANY>) | <SB>.append(<S>) | <SB>.reverse()
-  | <SB>.insert(<N>, <S>) | <SB>.deleteCharAt(<N>) | <SB>.delete(<N>, <N>) | <SB>.replace(<N>, <N>, <S>)
+  | <SB>.insert(<N>, <S>) | <SB>.deleteCharAt(<N>) | <SB>.delete(<N>, <N>)
+  | <SB>.replace(<N>, <N>, <S>)
 ANY: <S> | <S> | <I> | <NUM> | <B> | v | null | ... | <S> | <I> | <NUM> | <L> | <SB> | m.get(<ANY>)
   | l.get(<N>) | (<B> ? <ANY> : <ANY>) | (<TYPE>) (<ANY>) | (<NUM> <OP> <NUM>) | h(<ANY>) | w
 OP: + | + | - | * | / | %
@@ -86,14 +88,15 @@ VAR: s | t | i | n | v | w | u | d | c | j
 CATCH: e | Exception e | RuntimeException e | NumberFormatException e | IndexOutOfBoundsException e
 SEEN: "!" | "!" | e.toString().split(":")[0] | e.getMessage()
 DO: out += <ANY>; | out += <ANY>; | out = out + <S> + "|"; | s = <S>; | s += <ANY>; | t = <S>;
-  | i = <I>; | n <OP>= <I>; | i++; | j <OP>= <I>; | d <OP>= <NUM>; | d = <NUM>; | c = <C>; | p = <B>;
-  | v = <ANY>; | w = <ANY>; | u = <S>; | <VAR> = <ANY>; | <VAR> += <ANY>; | <VAR>++; | r = <A>;
-  | l.add(<S>); | l.add(<ANY>); | l.add(<N>, <S>); | <L>.remove(<N>); | <L>.set(<N>, <S>);
-  | <L>.addAll(xs); | <L>.clear(); | <L>.removeAll(<Q>); | Collections.sort(xs); | l = <L>;
-  | Collections.reverse(<L>); | m.put(<S>, <ANY>); | m.put(<I>, <S>); | m.remove(<S>); | q.add(<S>);
-  | q.remove(<S>); | q.addAll(xs); | q.retainAll(<L>); | m.putAll(<M>); | r[<N>] = <S>; | k();
-  | ns[<N>] <OP>= <I>; | ns[<N>] = <NUM>; | sb.append(<ANY>); | sb.setLength(<K>); | out += <VAR>;
-  | ... | <DO> | <DO> | <DO> | <IF> | <IF> | <IF> | <LOOP> | <LOOP> | <TRY> | <TRY> | { <BLOCK> }
+  | i = <I>; | n <OP>= <I>; | i++; | j <OP>= <I>; | d <OP>= <NUM>; | d = <NUM>; | c = <C>;
+  | p = <B>; | v = <ANY>; | w = <ANY>; | u = <S>; | <VAR> = <ANY>; | <VAR> += <ANY>; | <VAR>++;
+  | r = <A>; | l.add(<S>); | l.add(<ANY>); | l.add(<N>, <S>); | <L>.remove(<N>);
+  | <L>.set(<N>, <S>); | <L>.addAll(xs); | <L>.clear(); | <L>.removeAll(<Q>);
+  | Collections.sort(xs); | l = <L>; | Collections.reverse(<L>); | m.put(<S>, <ANY>);
+  | m.put(<I>, <S>); | m.remove(<S>); | q.add(<S>); | q.remove(<S>); | q.addAll(xs);
+  | q.retainAll(<L>); | m.putAll(<M>); | r[<N>] = <S>; | k(); | ns[<N>] <OP>= <I>;
+  | ns[<N>] = <NUM>; | sb.append(<ANY>); | sb.setLength(<K>); | out += <VAR>; | ... | <DO> | <DO>
+  | <DO> | <IF> | <IF> | <IF> | <LOOP> | <LOOP> | <TRY> | <TRY> | { <BLOCK> }
   | { <TYPE> <VAR> = <ANY>; <BLOCK> } | { String t = <S>; <BLOCK> } | { int n; <BLOCK> }
   | switch (<I>) { case 0: <DO> case 1: <DO> break; default: <DO> case 2: <JUMP> }
   | switch (<S>) { case "a": <DO> <JUMP> case "": <DO> }

@@ -8,9 +8,10 @@ from tests.jvm.oracle import depth_of
 
 FAILS = "the invocation fails"
 ERROR = Error("")
+OUT = (Port("out"),)
 
 
-def build(text, inputs=(), outputs=(Port("out"),), **options):
+def build(text, inputs=(), outputs=OUT, **options):
     site = Site("script", tuple(inputs), tuple(outputs), **options)
     return Script(text, tuple(inputs), tuple(outputs)).build(site)
 

@@ -84,28 +84,30 @@ class Assignments(Expressions):
             raise Declined(f"a method's assignment to {name}, which may or may not be its own")
         if variable.final:
             return self.apply(failure(f"{name} is final").template, NOTHING, value)
-        # The value of an assignment is its right side before any conversion.
-        setup, value = self._kept(value) if wanted and variable.declared else ([], value)
         stored = self.converted(value, variable.declared, cast=False)
-        result = self.put(variable, stored)
-        if not result.types or stored.code != value.code or stored.types != value.types:
-            last = [value.code] if wanted else []
-            types = value.types if result.types else NOTHING
-            return Value(sequence(*setup, result.code, *last), types, assigns=True)
-        return replace(result, code=sequence(*setup, result.code))
+        if not wanted or not stored.types or stored == value:
+            return self.put(variable, stored)
+        # The value of an assignment is its right side before the conversion.
+        setup, value = self._kept(value)
+        result = self.put(variable, self.converted(value, variable.declared, cast=False))
+        return Value(sequence(*setup, result.code, value.code), value.types, assigns=True)
 
     def _kept(self, value: Value) -> tuple[list[str], Value]:
         """Steps that evaluate a value now, and the value from then on."""
         if value.literal is not None:
             return [], value
         name = self.temporary()
-        return [f"{name} := ({value.code})"], replace(value, code=name, atom=True, assigns=False)
+        return [f"{name} := ({value.code})"], Value(
+            name, value.types, atom=True, natural=value.natural
+        )
 
     def assignment(self, node: s.Assign | s.Step, wanted: bool = True) -> Value:
         """`wanted` tells whether anything uses the result."""
         setup: list[str] = []
         match node.target:
             case s.Name(name):
+                if isinstance(node, s.Assign) and node.operator == "=":
+                    return self.assign_variable(name, self.defined(node.value), wanted)
                 old = self.current(self.frame.find(name))
                 store = partial(self.assign_variable, name)
             case s.Index():
@@ -128,8 +130,6 @@ class Assignments(Expressions):
             setup += steps
         if isinstance(node, s.Step):
             new = self.dispatch(partial(operators.unary, node.operator), old)
-        elif node.operator == "=":
-            new = self.defined(node.value)
         else:
             new = self.operate(node.operator[:-1], old, self.defined(node.value), compound=True)
         result = store(new, wanted and not postfix)

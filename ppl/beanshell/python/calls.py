@@ -10,7 +10,7 @@ from ppl.beanshell import syntax as s
 from ppl.beanshell.python.assignments import Assignments
 from ppl.beanshell.python.code import Outcome, Value, failure, fill, thrown
 from ppl.beanshell.python.context import Method
-from ppl.beanshell.python.conversions import text
+from ppl.beanshell.python.conversions import number, text
 from ppl.beanshell.python.expressions import literal
 from ppl.beanshell.python.signatures import most_specific
 from ppl.beanshell.python.types import (
@@ -178,6 +178,8 @@ def _on_primitive(name: str, node: s.Call) -> Outcome:
             return Outcome(text(name), only(STRING))
         case "equals", 1:
             return Outcome("False", only("boolean"))
-        case (("intValue" | "booleanValue"), 0) if node.name == f"{name}Value":
+        case "intValue", 0 if name not in ("void", "boolean", "char"):
+            return Outcome(number(name, "int"), only("int"))
+        case "booleanValue", 0 if name == "boolean":
             return Outcome("{0}", only(name))
     raise Declined(f"{node.name}() on the primitive {name}")

@@ -28,6 +28,8 @@ class Value:
     types: Types
     # A name or a constant, which costs nothing to repeat or leave out.
     atom: bool = False
+    # An atom whose value an assignment can change.
+    variable: bool = False
     # Whether evaluating it can change a variable.
     assigns: bool = False
     # The value of a literal.

@@ -41,5 +41,7 @@ def compile_script(
                 return Compiled(source, context.library.effects)
     except (RecursionError, MemoryError, SyntaxError) as error:
         # Python has limits of its own, such as 20 nested loops.
+        if isinstance(error, SyntaxError) and not error.msg.startswith("too many"):
+            raise
         raise Declined("code that is nested too deeply") from error
     raise Declined("values whose classes keep changing")

@@ -12,7 +12,6 @@ from ppl.beanshell.python.types import (
     WRAPPERS,
     Declined,
     Type,
-    is_object,
     is_subtype,
     is_throwable,
     only,
@@ -73,7 +72,7 @@ def convert(type: Type, to: str, *, cast: bool) -> Outcome:
     """A declaration casts. Assignments, arguments and results only widen and box."""
     name, source = type.name, primitive_of(type.name)
     wanted = primitive_of(to)
-    if is_object(to) and is_subtype(name, to):
+    if to not in PRIMITIVES and is_subtype(name, to):
         return Outcome("{0}", frozenset({type}))
     if is_throwable(name) and is_subtype(to, name):
         raise Declined("a cast of an exception")

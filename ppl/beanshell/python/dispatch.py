@@ -66,7 +66,7 @@ class Dispatcher:
         ordered = [
             position
             for position, operand in enumerate(operands)
-            if not operand.atom or (assigns and operand.literal is None)
+            if not operand.atom or (assigns and operand.variable)
         ]
         codes = [operand.code for operand in operands]
         used = [int(hole) for hole in HOLE.findall(template) if int(hole) in ordered]
@@ -80,11 +80,11 @@ class Dispatcher:
                 elif not operands[position].atom:
                     steps.append(codes[position])
         code = sequence(*steps, fill(template, *codes))
-        return Value(code, types, code in _CONSTANTS, assigns)
+        return Value(code, types, atom=code in _CONSTANTS, assigns=assigns)
 
 
 def _may_skip(template: str, positions: list[int]) -> bool:
-    if " and " in template or " or " in template:
+    if " and " in template or " or " in template or template.count(" if ") > 1:
         return True
     first, _, rest = template.partition(" if ")
     condition = rest.partition(" else ")[0]

@@ -26,6 +26,7 @@ from ppl.beanshell.python.frame import Frame, Variable
 from ppl.beanshell.python.operators import BOOLEAN
 from ppl.beanshell.python.types import NOTHING, STRING, UNSET, VOID, Declined, Type, Types, only
 from ppl.runtime.java import failures, objects
+from ppl.runtime.java.throwables import ClassCastException
 from ppl.runtime.java.utf16 import to_units
 
 
@@ -73,7 +74,8 @@ class Expressions(Dispatcher, ABC):
         if types == UNSET:
             return Value(VOID_CODE, types, atom=True)
         variable.read_while_unset |= VOID in types
-        return Value(variable.python, types, atom=True, natural=variable.python in self.counters)
+        natural = variable.python in self.counters
+        return Value(variable.python, types, atom=True, variable=True, natural=natural)
 
     def defined(self, node: s.Expression) -> Value:
         """A value to assign or pass on, which must not be void."""
@@ -92,15 +94,18 @@ class Expressions(Dispatcher, ABC):
             return Value(constant(float(value.literal)), only(to), atom=True)
 
         def rule(type: Type) -> Outcome:
-            return self.library.reworded(convert(type, to, cast=cast), self.careful)
+            outcome = convert(type, to, cast=cast)
+            if self.careful and cast and not outcome.types:
+                self.library.reword(ClassCastException)
+            return outcome
 
         return self.dispatch(rule, value)
 
     def unary(self, node: s.Unary) -> Value:
         operand = self.value(node.operand)
-        if node.operator == "-" and isinstance(node.operand, s.Literal):
-            if node.operand.type in ("int", "long", "float", "double"):
-                return Value(f"-{operand.code}", operand.types, True, literal=-operand.literal)
+        match node:
+            case s.Unary("-", s.Literal("int" | "long" | "float" | "double", number)):
+                return Value(f"-{operand.code}", operand.types, atom=True, literal=-number)
         return self.dispatch(partial(operators.unary, node.operator), operand)
 
     def binary(self, node: s.Binary) -> Value:
@@ -127,10 +132,13 @@ class Expressions(Dispatcher, ABC):
                 if left.literal == "":
                     return replace(self._text(right), types=only(STRING), natural=False)
                 return self.apply("{0} + {1}", only(STRING), self._text(left), self._text(right))
-        if operator in ("==", "!=") and left.names == right.names == {"boolean"}:
-            if right.literal is not None:
-                same = right.literal == (operator == "==")
-                return left if same else self.apply("not {0}", BOOLEAN, left)
+        if (
+            operator in ("==", "!=")
+            and left.types == right.types == BOOLEAN
+            and right.literal is not None
+        ):
+            same = right.literal == (operator == "==")
+            return left if same else self.apply("not {0}", BOOLEAN, left)
         rule = operators.compound if compound else operators.binary
         return self.dispatch(partial(rule, operator), left, right)
 
@@ -169,7 +177,8 @@ class Expressions(Dispatcher, ABC):
             self.frame.state = join(if_true, if_false)
         return value
 
-    def branch(self, node: s.Expression) -> Branch:
+    def branch(self, node: s.Expression, leading: bool = False) -> Branch:
+        """A `leading` condition is the left operand of `&&` or `||`."""
         match node:
             case s.Unary("!", operand):
                 value, if_true, if_false = self.branch(operand)
@@ -177,7 +186,11 @@ class Expressions(Dispatcher, ABC):
                 return Branch(self.apply(negated, value.types, value), if_false, if_true)
             case s.Binary("&&" | "||"):
                 return self._short_circuit(node)
-        value = self.dispatch(truth, self.value(node))
+        value = self.value(node)
+        if leading and self.careful and not all(truth(type).types for type in value.types):
+            # BeanShell evaluates the right operand before it objects to the left one.
+            raise Declined("an operand of && or || that may be no boolean")
+        value = self.dispatch(truth, value)
         if not value.types:
             return Branch(value, None, None)
         if_true = None if value.code == "False" else dict(self.frame.live)
@@ -195,10 +208,7 @@ class Expressions(Dispatcher, ABC):
 
     def _short_circuit(self, node: s.Binary) -> Branch:
         both = node.operator == "&&"
-        left = self.branch(node.left)
-        if self.careful and "__fail(" in left.value.code:
-            # BeanShell evaluates the right operand before it objects to the left one.
-            raise Declined(f"an operand of {node.operator} that may be no boolean")
+        left = self.branch(node.left, leading=True)
         going_on, decided = (left[1], left[2]) if both else (left[2], left[1])
         if going_on is None:
             return left

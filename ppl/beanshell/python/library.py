@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from enum import Enum
 from functools import cache
 
-from ppl.beanshell.python.code import VOID_CODE, Outcome, call, fill, sequence, thrown
+from ppl.beanshell.python.code import VOID_CODE, Outcome, call, fill, helper, sequence, thrown
 from ppl.beanshell.python.conversions import convert
 from ppl.beanshell.python.facts import Facts
 from ppl.beanshell.python.signatures import (
@@ -36,8 +37,9 @@ from ppl.beanshell.python.types import (
     short_name,
 )
 from ppl.runtime.activities.base import Effect
+from ppl.runtime.java import table
 from ppl.runtime.java.table import Implementation
-from ppl.runtime.java.throwables import NullPointerException
+from ppl.runtime.java.throwables import NullPointerException, Throwable
 
 # Exceptions that a script may catch, and whose message would not be Java's word for word.
 _REWORDED = "reworded"
@@ -56,6 +58,8 @@ def _overload(owner: str, name: str, arguments: tuple[str, ...], static: bool) -
 
 def _template(implementation: Implementation, arguments: Sequence[str], static: bool) -> str:
     assert implementation is not None
+    if isinstance(implementation, Enum):
+        return f"{helper(type(implementation))}.{implementation.name}"
     if isinstance(implementation, str):
         return fill(implementation, *arguments)
     if static or "." not in implementation.__qualname__:
@@ -96,12 +100,18 @@ class Library:
             and (found.owner == OBJECT or is_throwable(owner))
         ):
             self.require_text(receiver)
+        for involved in (owner, *(type.name for type in arguments)) if careful else ():
+            self.reword(*listed.rewords if (listed := table.find(involved)) else ())
         use = _Use(self, site, None if found.static else receiver)
         codes = [] if found.static else ["{0}"]
-        for position, (type, parameter) in enumerate(zip(arguments, found.parameters or ())):
+        for position, (type, parameter) in enumerate(
+            zip(arguments, found.parameters or (), strict=True)
+        ):
             erased = found.erased[position]
             if type == NULL and erased != OBJECT and Pattern("null") not in parameter:
-                return self.reworded(thrown(NullPointerException, f"{name} got null"), careful)
+                if careful:
+                    self.reword(NullPointerException)
+                return thrown(NullPointerException, f"{name} got null")
             converted = convert(type, erased, cast=False)
             if not converted.types:
                 raise Declined(f"{short_name(type.name)} as an argument of {name}")
@@ -114,12 +124,8 @@ class Library:
         types = use.instances(found.result)
         return Outcome(sequence(code, VOID_CODE) if types == UNSET else code, types)
 
-    def reworded(self, outcome: Outcome, careful: bool) -> Outcome:
-        if careful:
-            names = ("NullPointerException", "ClassCastException")
-            found = (f"java.lang.{name}" for name in names if name in outcome.template)
-            self.facts.add(_REWORDED, only(*found))
-        return outcome
+    def reword(self, *exceptions: type[Throwable]) -> None:
+        self.facts.add(_REWORDED, only(*(exception.java_name for exception in exceptions)))
 
     def contents(self, *types: Type) -> Iterator[Type]:
         """These objects' classes, and those of all that they hold."""
@@ -135,9 +141,9 @@ class Library:
         for name, _ in self.contents(*types):
             if is_array(name) or (name not in UNWRAPPED and not _prints(python_class(name))):
                 raise Declined(f"the text or identity of a {short_name(name)}")
-            if is_throwable(name):
-                if any(is_subtype(other.name, name) for other in self.facts.types(_REWORDED)):
-                    raise Declined("the JVM's own wording of an exception")
+            reworded = self.facts.types(_REWORDED) if is_throwable(name) else ()
+            if any(is_subtype(other.name, name) for other in reworded):
+                raise Declined("the JVM's own wording of an exception")
 
     def require_hash(self, *types: Type) -> None:
         for name, _ in self.contents(*types):

@@ -10,11 +10,9 @@ from ppl.beanshell import syntax as s
 from ppl.beanshell.python.assignments import default
 from ppl.beanshell.python.code import Line, Outcome, Suite, Value, call, failure, helper
 from ppl.beanshell.python.context import assigned_names
-from ppl.beanshell.python.conversions import box
 from ppl.beanshell.python.facts import join
 from ppl.beanshell.python.statements import Exits, Statements
 from ppl.beanshell.python.types import (
-    NOTHING,
     NULL,
     STRING,
     Declined,
@@ -25,10 +23,10 @@ from ppl.beanshell.python.types import (
     is_object,
     is_subtype,
     only,
+    python_class,
     short_name,
 )
 from ppl.runtime.java import arrays, iterators
-from ppl.runtime.java.failures import fail
 
 _TRUE = s.Literal("boolean", True)
 _WALKED = ("java.util.Collection", "java.util.Iterator", "java.util.Enumeration")
@@ -58,7 +56,7 @@ class Loops(Statements):
 
     @contextmanager
     def _repeated(self, node: s.Node, resume: Suite | None, tries: int = _ANY) -> Iterator[Exits]:
-        """Starts with all that can hold at the loop's head, and feeds back what holds at its end."""
+        """Starts with all that can hold at the loop's head, and feeds its end back there."""
         head = (self.frame.owner, id(node))
         self.facts.reach(head, self.frame.state)
         self.frame.state = self.facts.state(head)
@@ -86,6 +84,9 @@ class Loops(Statements):
             test, self.frame.state, if_false = self.branch(condition)
             exits.broken += [] if if_false is None else [if_false]
             counted = counter and self._range(node)
+            if counted:
+                # The header now gives the counter its first value.
+                self.suite.pop()
             self.counters |= {counter} if counter else set()
             with self.indented(counted or f"while ({test.code}):"):
                 self._body(body, exits)
@@ -151,18 +152,21 @@ class Loops(Statements):
                 self.suite.append(Line(f"if not ({test.code}):", self.line, [Line("break")]))
 
     def _for_each(self, node: s.ForEach) -> None:
-        declared = node.type and self.context.imports.resolve(node.type)
+        declared = self.declared(node.type)
         # Primitives come boxed, which only a primitive variable undoes.
         unboxed = declared in s.PRIMITIVES
         found: set[Type] = set()
 
         def rule(type: Type) -> Outcome:
+            if not is_object(type.name):
+                return failure(f"cannot loop over {type.name}")
             template, items = self._items(type)
-            for item in items if not unboxed else ():
-                if box(item.name) != "{0}":
-                    template = call(map, box(item.name).removesuffix("({0})"), template)
+            if not unboxed:
+                for item in items - only("int"):
+                    if item.name in s.PRIMITIVES:
+                        template = call(map, helper(python_class(boxed(item).name)), template)
             found.update(items if unboxed else map(boxed, items))
-            return Outcome(template, only() if template.startswith(helper(fail)) else only("void"))
+            return Outcome(template, frozenset({type}))
 
         source = self.dispatch(rule, self.value(node.items))
         if not source.types:
@@ -199,8 +203,6 @@ class Loops(Statements):
             return call(arrays.signed, "{0}") if name == "byte[]" else "{0}", self.items(type)
         if name in (STRING, "java.lang.StringBuffer"):
             return "{0}" if name == STRING else "str({0})", only("char")
-        if is_object(name) and type.cells and any(is_subtype(name, of) for of in _WALKED):
+        if type.cells and any(is_subtype(name, of) for of in _WALKED):
             return call(iterators.each, "{0}"), self.facts.types(type.cells[0])
-        if is_object(name):
-            raise Declined(f"a loop over a {short_name(name)}")
-        return failure(f"cannot loop over {name}").template, NOTHING
+        raise Declined(f"a loop over a {short_name(name)}")

@@ -56,10 +56,10 @@ class _Tidier(ast.NodeTransformer):
         empty = True
         for code, source, body in _spliced(suite):
             inner = list(_spliced(body or []))
-            if code == "else:" and inner and inner[0].code.startswith("if "):
-                if all(line.code == "else:" for line in inner[1:]):
-                    yield from self.lines(list(inner), depth, "el")
-                    continue
+            only_if = [line.code.split()[0] for line in inner] in (["if"], ["if", "else:"])
+            if code == "else:" and only_if:
+                yield from self.lines(list(inner), depth, "el")
+                continue
             mark = f"  # line {source}" if source and code not in _HEADERS else ""
             for text in self._simple(code) if body is None else [self._header(code)]:
                 yield f"{indent}{prefix}{text}{mark}"
@@ -79,9 +79,9 @@ class _Tidier(ast.NodeTransformer):
         return ast.unparse(self.visit(tree)).split("\n")[2 * is_handler]
 
     def _simple(self, code: str) -> list[str]:
-        statement = self.visit(ast.parse(code).body[0])
+        statement = ast.parse(code).body[0]
         parts = _statements(statement.value) if isinstance(statement, ast.Expr) else [statement]
-        return [ast.unparse(ast.fix_missing_locations(part)) for part in parts]
+        return [ast.unparse(ast.fix_missing_locations(self.visit(part))) for part in parts]
 
     def visit_Name(self, node: ast.Name) -> ast.Name:
         if node.id.startswith(HELPER):

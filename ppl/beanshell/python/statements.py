@@ -129,6 +129,9 @@ class Statements(Calls):
             case s.Unsupported(what):
                 raise Declined(what)
 
+    def declared(self, type: s.Type | None) -> str | None:
+        return self.context.imports.resolve(type) if type else None
+
     def declare(self, name: str, declared: str | None, value: Value, final: bool = False) -> Value:
         variable = self.frame.declare(name)
         if variable.declared is None:
@@ -147,11 +150,10 @@ class Statements(Calls):
         if isinstance(node, s.Import):
             context.imports.add(node)
             return
-        resolve = context.imports.resolve
         for type in node.throws:
-            resolve(type)
-        parameters = tuple(item.type and resolve(item.type) for item in node.parameters)
-        context.methods.append(Method(node, parameters, node.returns and resolve(node.returns)))
+            context.imports.resolve(type)
+        parameters = tuple(self.declared(parameter.type) for parameter in node.parameters)
+        context.methods.append(Method(node, parameters, self.declared(node.returns)))
 
     def _if(self, node: s.If) -> None:
         test, if_true, if_false = self.branch(node.condition)
@@ -276,7 +278,8 @@ class Statements(Calls):
                 self.emit(f"raise {pending}")
 
     def _catch(self, node: s.Catch) -> None:
-        declared = node.parameter.type and self.context.imports.resolve(node.parameter.type)
+        self.line = node.line
+        declared = self.declared(node.parameter.type)
         if declared and not is_throwable(declared):
             raise Declined(f"a catch of {short_name(declared)}")
         caught = declared if declared and declared != THROWABLE else _EXCEPTION

@@ -48,9 +48,9 @@ class PythonScript(Activity):
     def _failure(self, error: Exception, reason: str) -> ActivityError:
         lines = self.source.split("\n")
         for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
-            if frame.f_code.co_filename == _FILE_NAME:
-                if mark := re.search(r"  # (line \d+)$", lines[number - 1]):
-                    return ActivityError(f"{mark[1]}: {reason}")
+            line = lines[number - 1] if frame.f_code.co_filename == _FILE_NAME else ""
+            if mark := re.search(r"  # (line \d+)$", line):
+                return ActivityError(f"{mark[1]}: {reason}")
         return ActivityError(reason)
 
     def effects(self) -> Effect:

@@ -127,7 +127,7 @@ def decimal_digits(
     def wrapped(number: int) -> int:
         return (number + (1 << width - 1)) % (1 << width) - (1 << width - 1) if width else number
 
-    digits = []
+    digits: list[str] = []
     low = high = False
     while not (low or high):
         first = not digits

@@ -11,6 +11,7 @@ from ppl.runtime.java import boxes, characters, floats
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.throwables import IllegalFormatException
+from ppl.runtime.java.utf16 import to_units
 
 _PIECE = re.compile(r"%(?:([1-9]\d?)\$)?([-+ 0,]*)([1-9]\d{0,3})?(?:\.(\d{1,3}))?(.?)", re.A | re.S)
 # The flags that each conversion takes, and whether it takes a precision.
@@ -79,6 +80,8 @@ def _convert(value: object, conversion: str, flags: str, width: int, precision: 
         return to_string(value)[:precision]
     if conversion == "c" and isinstance(value, boxes.Character):
         return str(value)
+    if conversion == "c" and type(value) is int and 0 <= value <= 0x10FFFF:
+        return to_units(chr(value))
     if isinstance(value, float) and conversion in "fe":
         if math.isnan(value):
             return "NaN"

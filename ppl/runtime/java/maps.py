@@ -12,6 +12,7 @@ from ppl.runtime.java.hash_order import HashMapOrder, HashtableOrder
 from ppl.runtime.java.iterators import Iterator
 from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.throwables import (
+    ClassCastException,
     ConcurrentModificationException,
     IllegalArgumentException,
     IllegalStateException,
@@ -75,7 +76,7 @@ class Map:
         return self.put(key, value) if old is None else old
 
     def put_all(self, other: Map) -> None:
-        for key in other.keys():  # noqa: SIM118
+        for key in other.keys():   noqa: SIM118
             self.put(key, other.data[key])
 
     def remove(self, key: Any, iterating: bool = False) -> Any:
@@ -181,6 +182,11 @@ class Hashtable(_WithoutNull, HashMap):
 
 
 class TreeMap(_WithoutNull):
+    def has(self, key: Any) -> bool:
+        if key is not None and type(next(iter(self.data), key)) is not type(key):
+            raise ClassCastException
+        return super().has(key)
+
     def keys(self) -> list[Any]:
         return sorted(self.data)
 

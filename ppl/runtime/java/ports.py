@@ -32,7 +32,7 @@ def to_list(items: list[Any], depth: int) -> ArrayList:
     return ArrayList(items if _is_ascii(items) else map(to_units, items))
 
 
-def from_strings(strings: Iterable[str]) -> list[str]:
+def from_strings(strings: Iterable[str]) -> list[Any]:
     items = list(strings)
     return items if _is_ascii(items) else list(map(from_units, items))
 
@@ -52,7 +52,10 @@ def _convert(value: Any, depth: int, port: str) -> Value:
     if isinstance(value, str | int | float):
         return from_units(to_string(value))
     if isinstance(value, Collection | list):
-        return [_convert(item, depth - 1, port) for item in value]
+        items = list(value)
+        if depth == 1 and set(map(type, items)) == {str}:
+            return from_strings(items)
+        return [_convert(item, depth - 1, port) for item in items]
     if isinstance(value, bytearray):
         return bytes(value)
     if hasattr(value, "content"):

@@ -19,8 +19,9 @@ _FIXED = {
     "file.separator": "/",
     "path.separator": ":",
     "file.encoding": "UTF-8",
+    "java.io.tmpdir": "/tmp",
 }
-_FOLDERS = {"user.dir": Path.cwd, "user.home": Path.home, "java.io.tmpdir": lambda: Path("/tmp")}
+_FOLDERS = {"user.dir": Path.cwd, "user.home": Path.home}
 
 
 class Console:

@@ -9,8 +9,8 @@
 
 **A member** is implemented by a function, a class or a method, which gets the receiver and then
 the arguments; or by a Python expression over builtins with `{0}`, `{1}` in their place; or by None,
-which declines an overload that Java would prefer to the listed ones. Members are inherited. Where
-a null argument makes overloads tie, the first one listed is taken.
+which declines an overload that Java would prefer to the listed ones. A field may also be an enum's
+member. Members are inherited. Where null makes overloads tie, the first one listed is taken.
 
 **Values.** null is None. A String is a str of UTF-16 units (see `utf16`), a char a str of length 1,
 `byte[]` a bytearray and any other array a list. Primitives are bool, int and float. Where Java has
@@ -33,6 +33,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 from importlib.util import find_spec
 from typing import Any, TypeAlias
@@ -40,7 +41,7 @@ from typing import Any, TypeAlias
 from ppl.runtime.activities.base import Effect
 from ppl.runtime.java.throwables import Throwable
 
-Implementation: TypeAlias = str | Callable[..., Any] | None
+Implementation: TypeAlias = str | Callable[..., Any] | Enum | None
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,9 @@ class JavaClass:
     # Every direct supertype that the library has.
     extends: tuple[str, ...]
     members: Mapping[str, Member]
+    # Exceptions that its methods throw with other words than Java's. A script that may catch one
+    # and read its message is declined.
+    rewords: tuple[type[Throwable], ...]
 
 
 _CLASSES: dict[str, JavaClass] = {}
@@ -71,13 +75,14 @@ def define(
     *,
     extends: str = "",
     members: Mapping[str, Member | Implementation] | None = None,
+    rewords: tuple[type[Throwable], ...] = (),
 ) -> None:
     """Adds a class. A nested or private one has a `$` in its name, as in `java.util.Map$Entry`."""
     listed = {
         signature: member if isinstance(member, Member) else Member(member)
         for signature, member in (members or {}).items()
     }
-    _CLASSES[name] = JavaClass(name, python, tuple(extends.split()), listed)
+    _CLASSES[name] = JavaClass(name, python, tuple(extends.split()), listed, rewords)
 
 
 @cache

@@ -66,6 +66,7 @@ define(
         "static String join(CharSequence, Iterable<CharSequence>)": strings.join,
         "static String join(CharSequence, CharSequence[])": strings.join,
         "String toString()": "{0}",
+        "String intern()": "{0}",
         "int hashCode()": objects.hash_code,
         "int length()": len,
         "boolean isEmpty()": "not {0}",
@@ -126,6 +127,8 @@ for _buffer in (StringBuffer, StringBuilder):
         extends="CharSequence Comparable",
         members={
             **dict.fromkeys(["new()", "new(int)", "new(CharSequence)"], _buffer),
+            # BeanShell takes null for a char[] in a StringBuffer, but not in a StringBuilder.
+            **({"This append(null)": Buffer.append_value} if _buffer is StringBuilder else {}),
             "This append(char[])": "{0}.append(''.join({1}))",
             "This append(char[], int, int)": Buffer.append_chars,
             "This append(String)": Buffer.append,

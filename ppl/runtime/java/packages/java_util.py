@@ -15,6 +15,8 @@ from ppl.runtime.java.table import Implementation, Member, define, define_except
 from ppl.runtime.java.tokens import Scanner, StringTokenizer
 
 _APPEND = "({0}.append({1}), True)[-1]"
+_BAD_INDEX = (throwables.ArrayIndexOutOfBoundsException,)
+_BAD_ITEM = (throwables.NullPointerException, throwables.ClassCastException)
 
 define(
     "java.util.Iterator",
@@ -100,6 +102,7 @@ define(
     "java.util.Vector",
     Vector,
     extends="List",
+    rewords=_BAD_INDEX,
     members={
         "new()": Vector,
         "new(int)": lists.vector,
@@ -121,6 +124,7 @@ define(
     "java.util.Stack",
     Stack,
     extends="Vector",
+    rewords=_BAD_INDEX,
     members={
         "new()": Stack,
         "E push(E)": "({0}.append({1}), {1})[-1]",
@@ -158,6 +162,7 @@ define(
     "java.util.TreeSet",
     sets.TreeSet,
     extends="SortedSet",
+    rewords=_BAD_ITEM,
     members={
         **_set(sets.TreeSet, "C"),
         "boolean contains(C)": sets.KeySet.contains,
@@ -220,6 +225,7 @@ define(
     "java.util.Hashtable",
     Hashtable,
     extends="Map",
+    rewords=_BAD_ITEM,
     members={
         **_hashed(Hashtable),
         "boolean contains(Object)": Hashtable.has_value,
@@ -238,6 +244,7 @@ define(
     "java.util.TreeMap",
     TreeMap,
     extends="SortedMap",
+    rewords=_BAD_ITEM,
     members={
         "new()": TreeMap,
         "new(Map<C, V>)": TreeMap,
@@ -255,6 +262,7 @@ define(
 
 define(
     "java.util.Collections",
+    rewords=_BAD_ITEM,
     members={
         "static void sort(List<C>)": "{0}.sort_items()",
         "static void reverse(List)": "{0}.reverse_items()",
@@ -266,6 +274,7 @@ define(
 )
 define(
     "java.util.Arrays",
+    rewords=_BAD_ITEM,
     members={
         "static Arrays$ArrayList<E> asList(E[])": FixedList,
         "static void sort(C[])": containers.sort_array,
