@@ -23,6 +23,8 @@ _SEPARATORS = [
     "\\s",
     "[,/]",
     "[ab]+",
+    "\\W+",
+    "[^a]",
     "\n",
     "é",
     "😀",
@@ -123,6 +125,7 @@ _EXPRESSIONS = {
     "int": """
         <$String>.length() ; <$String>.indexOf(<text>) ; <$String>.indexOf(<text>, <int>)
         <$String>.lastIndexOf(<text>) ; <$String>.indexOf(<char>) ; <$String>.indexOf(b)
+        a.indexOf(<String>, <int>) ; a.lastIndexOf(<String>) ; a.indexOf(a.substring(<int>))
         (<int> + <int>) ; (<int> - <int>) ; (<int> * <int>) ; (<int> / <int>) ; (<int> % <int>)
         Integer.parseInt(n) ; Integer.valueOf(n) ; new Integer(<int>) ; <$List>.size()
         <array>.length
@@ -143,6 +146,7 @@ _EXPRESSIONS = {
     "boolean": """
         <$String>.equals(<String>) ; <$String>.equalsIgnoreCase(<String>) ; <$String>.isEmpty()
         <$String>.startsWith(<text>) ; <$String>.endsWith(<text>) ; <$String>.contains(<text>)
+        a.endsWith(<String>) ; a.contains(<String>)
         <$String>.contains(b) ; <$String>.startsWith(<String>) ; <$String>.matches(<pattern>)
         (<int> == <int>) ; (<int> != <long>) ; (<int> > <int>) ; (<int> >= <int>)
         (<double> <= <int>)

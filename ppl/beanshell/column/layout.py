@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from ppl.beanshell.column.machine import fresh_name
 from ppl.beanshell.column.terms import Declined
-from ppl.runtime.kernels.tree import Each, Expr, Formula, Name, replacing, walk
+from ppl.runtime.kernels.tree import Each, Expr, Formula, Name, substitution, walk
 
 # Evaluating, copying and parsing a formula all recurse.
 _DEEPEST = 100
@@ -25,7 +25,7 @@ def lay_out(
 
     steps: list[tuple[str, Expr]] = []
     names: dict[Expr, Expr] = {}
-    rewrite = replacing(names)
+    rewrite = substitution(names)
     depths: dict[Expr, int] = {}
     for node in nodes:
         depths[node] = 1 + max((depths[part] for part in node.parts), default=0)

@@ -61,8 +61,7 @@ def string_method(
         case "concat", "String":
             return Term(terms.concat(text, given[0]), STRING)
         case ("indexOf", "String" | "char") | ("indexOf", "String" | "char", "int"):
-            begin = given[1] if given[1:] else ZERO
-            return Term(call("index_of", text, begin, given[0]), INT)
+            return Term(call("index_of", text, *given), INT)
         case ("substring", "int") | ("substring", "int", "int"):
             if given[1:] == [terms.length(text)]:
                 del given[1]

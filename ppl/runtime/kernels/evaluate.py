@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppl.runtime.activities.base import Kernel, Port
-from ppl.runtime.kernels import lists, numbers, patterns, splitting, text  # noqa: F401
+from ppl.runtime.kernels import lists, numbers, patterns, replacing, splitting, text  # noqa: F401
 from ppl.runtime.kernels.arrays import (
     TEXT,
     Array,
@@ -47,7 +47,7 @@ from ppl.runtime.kernels.tree import (
     Name,
     Position,
     Text,
-    replacing,
+    substitution,
 )
 
 _TYPES = {Text: TEXT, Bool: pa.bool_(), Int: pa.int32(), Long: pa.int64(), Double: pa.float64()}
@@ -61,7 +61,7 @@ _MOST_SPREAD_BYTES = 1 << 28
 
 def kernel_of(formula: Formula, inputs: Sequence[Port], outputs: Sequence[Port]) -> Kernel:
     steps: dict[Expr, Expr] = {}
-    inline = replacing(steps)
+    inline = substitution(steps)
     for name, step in formula.steps:
         steps[Name(name)] = inline(step)
     guard = inline(formula.guard)

@@ -1,4 +1,4 @@
-"""Matching, extracting and replacing with regular expressions."""
+"""Matching and extracting with regular expressions."""
 
 from __future__ import annotations
 
@@ -8,14 +8,18 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from ppl.runtime.java.regex import UntranslatableError
-from ppl.runtime.java.throwables import Throwable
 from ppl.runtime.kernels import re2
-from ppl.runtime.kernels.arrays import Array, Unsupported, as_numpy, from_numpy, known, only
+from ppl.runtime.kernels.arrays import (
+    Array,
+    Unsupported,
+    as_numpy,
+    from_numpy,
+    known,
+    only,
+    text_scalar,
+)
 from ppl.runtime.kernels.registry import function
-from ppl.runtime.kernels.text import contains, replace
-
-_LAST_REFERENCE = 9
+from ppl.runtime.kernels.text import contains
 
 
 def translated(pattern: str) -> re2.Translation:
@@ -32,7 +36,7 @@ def run(kernel: Callable[..., Array], text: Array, *arguments: Any, **options: A
         raise Unsupported from None
 
 
-def _agreeing(text: Array, translation: re2.Translation) -> Array:
+def agreeing(text: Array, translation: re2.Translation) -> Array:
     """The text, unknown in the rows on which the engines could differ."""
     valid = known(len(text))
     if translation.needs_ascii:
@@ -55,15 +59,15 @@ def is_pattern(patterns: Array) -> Array:
 def matches(text: Array, pattern: str) -> Array:
     translation = translated(pattern)
     whole = rf"\A{translation.source()}\z"
-    return run(pc.match_substring_regex, _agreeing(text, translation), whole)
+    return run(pc.match_substring_regex, agreeing(text, translation), whole)
 
 
 @function(fixed=1)
 def find(text: Array, pattern: str) -> Array:
     translation = translated(pattern)
     if translation.java.literal:
-        return contains(text, translation.java.literal)
-    return run(pc.match_substring_regex, _agreeing(text, translation), translation.source())
+        return contains(text, text_scalar(translation.java.literal))
+    return run(pc.match_substring_regex, agreeing(text, translation), translation.source())
 
 
 @function(fixed=2)
@@ -80,45 +84,8 @@ def _group(text: Array, translation: re2.Translation, number: int, frame: str) -
     if not translation.can_capture(number):
         raise Unsupported
     source = translation.source(lambda group: "(?P<wanted>" if group == number else "(?:")
-    (group,) = run(pc.extract_regex, _agreeing(text, translation), frame.format(source)).flatten()
+    (group,) = run(pc.extract_regex, agreeing(text, translation), frame.format(source)).flatten()
     # Arrow gives an empty text for a group that took no part, where Java gives null.
     if translation.may_skip(number):
         return only(as_numpy(pc.binary_length(group), len(text)) > 0, group)
     return group
-
-
-@function(fixed=2)
-def replace_all(text: Array, pattern: str, replacement: str) -> Array:
-    translation = translated(pattern)
-    if translation.java.literal and not set(replacement) & set("$\\"):
-        return replace(text, translation.java.literal, replacement)
-    # Java, unlike RE2, takes an empty match right after another match.
-    if translation.may_be_empty and replacement:
-        raise Unsupported
-    source = translation.source(lambda group: "(" if group else "(?:")
-    rewrite = _rewrite(translation, replacement, 0)
-    return run(pc.replace_substring_regex, _agreeing(text, translation), source, rewrite)
-
-
-@function(fixed=2)
-def replace_first(text: Array, pattern: str, replacement: str) -> Array:
-    translation = translated(pattern)
-    # Arrow's own limit on replacements matches a second time, without the text around the match.
-    source = r"\A((?s:.*?))" + translation.source(lambda group: "(")
-    rewrite = r"\1" + _rewrite(translation, replacement, 2)
-    return run(pc.replace_substring_regex, _agreeing(text, translation), source, rewrite)
-
-
-def _rewrite(translation: re2.Translation, replacement: str, shift: int) -> str:
-    """The replacement in RE2's syntax, with `shift` added to the number of each group."""
-    try:
-        parts = list(translation.java.replacement_parts(replacement))
-    except (Throwable, UntranslatableError):
-        raise Unsupported from None
-    numbers = [part for part in parts if isinstance(part, int)]
-    if not all(translation.can_capture(n) and n + shift <= _LAST_REFERENCE for n in numbers):
-        raise Unsupported
-    return "".join(
-        f"\\{part + shift}" if isinstance(part, int) else part.replace("\\", r"\\")
-        for part in parts
-    )

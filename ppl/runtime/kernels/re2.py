@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 
 from ppl.runtime.java import regex
 from ppl.runtime.java.regex import sets, tree
-from ppl.runtime.java.regex.tree import Anchor, CharSet, Node, Ranges, Repeat
+from ppl.runtime.java.regex.tree import Anchor, CharSet, Node, Repeat
 
 _ANCHORS = {
     Anchor.START: r"\A",
@@ -59,15 +59,6 @@ class Translation:
             ):
                 ends = sets.intersection(ends, sets.complement(ranges))
         return "".join(chr(code) for low, high in ends for code in range(low, high + 1))
-
-    @property
-    def byte_set(self) -> tuple[Ranges, bool] | None:
-        """If the pattern is one ASCII character of a set, or a run of them: the set, and which."""
-        match self.java.tree.root:
-            case CharSet(ranges) | Repeat(CharSet(ranges), 1, None, "greedy") as root:
-                if ranges and ranges[-1][1] < 0x80:
-                    return ranges, isinstance(root, Repeat)
-        return None
 
     def can_capture(self, number: int) -> bool:
         """Of a repeated group, the engines keep different rounds."""

@@ -6,7 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppl.runtime.kernels import re2
+from ppl.runtime.java.regex import sets
+from ppl.runtime.java.regex.tree import CharSet, Ranges, Repeat
+from ppl.runtime.kernels import lists, re2
 from ppl.runtime.kernels.arrays import (
     Array,
     Bytes,
@@ -24,7 +26,10 @@ from ppl.runtime.kernels.arrays import (
 )
 from ppl.runtime.kernels.patterns import run, translated
 from ppl.runtime.kernels.registry import function
-from ppl.runtime.kernels.search import find, occurrences
+from ppl.runtime.kernels.search import NOWHERE, find, occurrences
+from ppl.runtime.kernels.units import is_ascii
+
+_BEYOND_ASCII = ((0x80, sets.LAST),)
 
 
 @function(fixed=1)
@@ -37,7 +42,7 @@ def split_with_limit(text: Array, pattern: str, limit: int) -> Array:
     offsets, data, starts, ends = _pieces(text, translated(pattern), limit)
     valid = known(len(text), text)
     if limit == 0:
-        counts, sizes = _counts(text, offsets, ends > starts), np.diff(offsets)
+        counts, sizes = _counts(offsets, ends > starts), np.diff(offsets)
         if (counts < sizes).any():
             runs = np.column_stack([counts, sizes - counts]).ravel()
             kept = np.repeat(np.tile([True, False], len(text)), runs)
@@ -48,34 +53,43 @@ def split_with_limit(text: Array, pattern: str, limit: int) -> Array:
 @function(fixed=2)
 def piece(text: Array, pattern: str, index: int) -> Array:
     """`split(text, pattern)[index]`, without copying the other pieces."""
-    translation = translated(pattern)
-    if index == 0 and translation.java.literal:
-        return _first_piece(text, translation)
-    return _piece(text, translation, index)
-
-
-def _first_piece(text: Array, translation: re2.Translation) -> Array:
     offsets, data = open_text(text)
-    starts, limits = offsets[:-1], offsets[1:]
-    ends = np.minimum(find(data, starts, limits, str(translation.java.literal).encode()), limits)
+    span = _span(offsets, data, translated(pattern), index)
+    if span is None:
+        return _piece_of_all(text, pattern, index)
+    starts, ends = span
     pieces = cut(data, starts, ends, known(len(text), text))
-    # An empty first piece is there only if another one is not empty.
-    doubtful = np.flatnonzero((ends == starts) & (limits > starts))
+    # An empty piece is there only if a later one is not empty.
+    doubtful = np.flatnonzero(starts == ends)
     if len(doubtful):
-        return patch(pieces, doubtful, _piece(text.take(from_numpy(doubtful)), translation, 0))
+        return patch(
+            pieces, doubtful, _piece_of_all(text.take(from_numpy(doubtful)), pattern, index)
+        )
     return pieces
 
 
-def _piece(text: Array, translation: re2.Translation, index: int) -> Array:
-    offsets, data, starts, ends = _pieces(text, translation, 0)
-    valid = known(len(text), text) & (index < _counts(text, offsets, ends > starts))
-    if not len(starts):
-        return text
-    places = np.minimum(offsets[:-1] + index * valid, len(starts) - 1)
-    return cut(data, starts[places], np.where(valid, ends[places], starts[places]), valid)
+def _piece_of_all(text: Array, pattern: str, index: int) -> Array:
+    return lists.get(split(text, pattern), np.arange(len(text)), pa.scalar(index))
 
 
-def _counts(text: Array, offsets: Ints, is_filled: Mask) -> Ints:
+def _span(
+    offsets: Ints, data: Bytes, translation: re2.Translation, index: int
+) -> tuple[Ints, Ints] | None:
+    """Where a piece starts and ends in each row. Empty in the rows that have fewer pieces."""
+    starts, limits = offsets[:-1], offsets[1:]
+    if index == 0 and translation.java.literal:
+        ends = find(data, starts, limits, translation.java.literal.encode())
+    elif separators := _separators(offsets, data, translation):
+        following = np.searchsorted(separators[0], starts) + index
+        ends = np.append(separators[0], NOWHERE).take(following, mode="clip")
+        if index:
+            starts = np.append(separators[1], NOWHERE).take(following - 1, mode="clip")
+    else:
+        return None
+    return np.minimum(starts, limits), np.minimum(ends, limits)
+
+
+def _counts(offsets: Ints, is_filled: Mask) -> Ints:
     """How many pieces Java keeps: none of the empty ones at the end, but one of an empty text."""
     counts = np.diff(offsets)
     rows = np.flatnonzero(counts)
@@ -122,9 +136,9 @@ def _separators(
             if (np.diff(found) < len(needle)).any():
                 return None
         return found, found + len(needle)
-    if not translation.byte_set:
+    if not (members := byte_set(translation, data)):
         return None
-    ranges, as_runs = translation.byte_set
+    ranges, as_runs = members
     is_member = np.zeros(len(data), bool)
     for low, high in ranges:
         is_member |= data - np.uint8(low) <= high - low
@@ -135,3 +149,14 @@ def _separators(
     is_break = np.concatenate([[True], np.diff(found) > 1, [True]])[: len(found) + 1]
     is_break[np.searchsorted(found, offsets)] = True
     return found[is_break[:-1]], found[is_break[1:]] + 1
+
+
+def byte_set(translation: re2.Translation, data: Bytes) -> tuple[Ranges, bool] | None:
+    """If on this data the pattern is one byte of a set, or a run of them: the set, and which."""
+    match translation.java.tree.root:
+        case CharSet(ranges) | Repeat(CharSet(ranges), 1, None, "greedy") as root:
+            as_runs = isinstance(root, Repeat)
+            beyond = sets.intersection(ranges, _BEYOND_ASCII)
+            if not beyond or (as_runs and beyond == _BEYOND_ASCII) or is_ascii(data):
+                return sets.intersection(ranges, ((0, 0xFF),)), as_runs
+    return None

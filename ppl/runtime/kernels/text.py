@@ -6,10 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppl.runtime.kernels import search
 from ppl.runtime.kernels.arrays import (
     Array,
+    Bytes,
     Column,
     Ints,
+    Mask,
     Unsupported,
     as_ints,
     as_numpy,
@@ -22,7 +25,8 @@ from ppl.runtime.kernels.arrays import (
     text_scalar,
 )
 from ppl.runtime.kernels.registry import function
-from ppl.runtime.kernels.search import NOWHERE, Utf16, find, find_last, is_ascii
+from ppl.runtime.kernels.search import NOWHERE
+from ppl.runtime.kernels.units import Units, is_ascii
 
 _UP_TO_SPACE = "".join(map(chr, range(0x21)))
 _PAST_THE_END = 1 << 60
@@ -58,62 +62,98 @@ def trim(text: Array) -> Array:
 @function()
 def length(text: Array) -> Array:
     offsets, data = open_text(text)
-    lengths = np.diff(Utf16(data).from_bytes(offsets))
+    lengths = np.diff(Units(data).from_bytes(offsets))
     return from_numpy(lengths.astype(np.int32), known(len(text), text))
 
 
 @function()
 def substring(text: Array, begin: Column, end: Column | None = None) -> Array:
-    rows = len(text)
     offsets, data = open_text(text)
-    utf16 = Utf16(data)
-    units = utf16.from_bytes(offsets)
-    first = units[:-1] + as_ints(begin, rows)
-    last = units[1:] if end is None else units[:-1] + as_ints(end, rows)
-    valid = known(rows, text, begin) if end is None else known(rows, text, begin, end)
-    valid &= (units[:-1] <= first) & (first <= last) & (last <= units[1:])
-    starts, ends = (utf16.to_bytes(np.where(valid, at, units[:-1])) for at in (first, last))
-    valid &= utf16.between_characters(starts) & utf16.between_characters(ends)
-    return cut(data, starts, ends, valid)
+    units = Units(data)
+    bounds = units.from_bytes(offsets)
+    lengths = np.diff(bounds)
+    first = as_ints(begin, len(text))
+    last = lengths if end is None else as_ints(end, len(text))
+    valid = known(len(text), text, begin, begin if end is None else end)
+    valid &= (first >= 0) & (first <= last) & (last <= lengths)
+    starts = _skip(first * valid, offsets, bounds, units)
+    ends = offsets[1:] if end is None else _skip(last * valid, offsets, bounds, units)
+    return cut(data, starts, ends, valid & units.are_whole(starts) & units.are_whole(ends))
 
 
-@function(fixed=1)
-def starts_with(text: Array, prefix: str) -> Array:
-    return pc.starts_with(text, prefix)
+def _skip(counts: Ints, offsets: Ints, bounds: Ints, units: Units) -> Ints:
+    """The byte positions that are so many units into each row."""
+    return units.to_bytes(bounds[:-1] + counts) if counts.any() else offsets[:-1]
 
 
-@function(fixed=1)
-def ends_with(text: Array, suffix: str) -> Array:
-    return pc.ends_with(text, suffix)
-
-
-@function(fixed=1)
-def contains(text: Array, needle: str) -> Array:
+@function()
+def starts_with(text: Array, prefix: Column) -> Array:
+    if isinstance(prefix, pa.Scalar) and prefix.is_valid:
+        return pc.starts_with(text, prefix.as_py())
     offsets, data = open_text(text)
-    places = find(data, offsets[:-1], offsets[1:], needle.encode())
-    return from_numpy(places != NOWHERE, known(len(text), text))
+    ends = np.minimum(offsets[:-1] + _sizes(prefix, len(text)), offsets[1:])
+    return pc.equal(cut(data, offsets[:-1], ends, known(len(text), text)), prefix)
 
 
-@function(fixed=1)
-def index_of(text: Array, begin: Column, needle: str) -> Array:
+@function()
+def ends_with(text: Array, suffix: Column) -> Array:
+    if isinstance(suffix, pa.Scalar) and suffix.is_valid:
+        return pc.ends_with(text, suffix.as_py())
     offsets, data = open_text(text)
-    utf16 = Utf16(data)
-    units = utf16.from_bytes(offsets)
-    starts = utf16.to_bytes(np.clip(units[:-1] + as_ints(begin, len(text)), units[:-1], units[1:]))
-    places = find(data, starts, offsets[1:], needle.encode())
-    return from_numpy(_indexes(places, utf16, units), known(len(text), text, begin))
+    starts = np.maximum(offsets[1:] - _sizes(suffix, len(text)), offsets[:-1])
+    return pc.equal(cut(data, starts, offsets[1:], known(len(text), text)), suffix)
 
 
-@function(fixed=1)
-def last_index_of(text: Array, needle: str) -> Array:
+@function()
+def contains(text: Array, needle: Column) -> Array:
     offsets, data = open_text(text)
-    utf16 = Utf16(data)
-    places = find_last(data, offsets[:-1], offsets[1:], needle.encode())
-    return from_numpy(_indexes(places, utf16, utf16.from_bytes(offsets)), known(len(text), text))
+    places = _find(offsets, data, offsets[:-1], needle)
+    return from_numpy(places != NOWHERE, known(len(text), text, needle))
 
 
-def _indexes(places: Ints, utf16: Utf16, units: Ints) -> Array:
-    return np.where(places == NOWHERE, -1, utf16.from_bytes(places) - units[:-1]).astype(np.int32)
+@function()
+def index_of(text: Array, needle: Column, begin: Column | None = None) -> Array:
+    offsets, data = open_text(text)
+    units = Units(data)
+    bounds, starts = units.from_bytes(offsets), offsets[:-1]
+    valid = known(len(text), text, needle)
+    if begin is not None:
+        starts = _skip(as_ints(begin, len(text)).clip(0, np.diff(bounds)), offsets, bounds, units)
+        valid &= known(len(text), begin)
+    return _indexes(_find(offsets, data, starts, needle), bounds, units, valid)
+
+
+@function()
+def last_index_of(text: Array, needle: Column) -> Array:
+    offsets, data = open_text(text)
+    units, sizes = Units(data), _sizes(needle, len(text))
+    places = search.last(_occurrences(offsets, data, needle), offsets[:-1], offsets[1:] - sizes)
+    places = np.where(sizes, places, offsets[1:])
+    return _indexes(places, units.from_bytes(offsets), units, known(len(text), text, needle))
+
+
+def _sizes(text: Column, rows: int) -> Ints:
+    return as_ints(pc.binary_length(text), rows)
+
+
+def _occurrences(offsets: Ints, data: Bytes, needle: Column) -> Ints:
+    if not isinstance(needle, pa.Scalar):
+        return search.own_occurrences(offsets, data, needle)
+    return search.occurrences(data, needle.as_py().encode()) if needle.as_py() else offsets[:0]
+
+
+def _find(offsets: Ints, data: Bytes, starts: Ints, needle: Column) -> Ints:
+    if isinstance(needle, pa.Scalar) and needle.as_py():
+        return search.find(data, starts, offsets[1:], needle.as_py().encode())
+    sizes = _sizes(needle, len(starts))
+    places = search.first(_occurrences(offsets, data, needle), starts, offsets[1:] - sizes)
+    return np.where(sizes, places, starts)
+
+
+def _indexes(places: Ints, bounds: Ints, units: Units, valid: Mask) -> Array:
+    is_found = places != NOWHERE
+    indexes = np.where(is_found, units.from_bytes(places * is_found) - bounds[:-1], -1)
+    return from_numpy(indexes.astype(np.int32), valid)
 
 
 @function(fixed=2)

@@ -171,7 +171,7 @@ def walk(*roots: Expr) -> Iterator[Expr]:
         yield from visit(root)
 
 
-def replacing(replacements: Mapping[Expr, Expr]) -> Callable[[Expr], Expr]:
+def substitution(replacements: Mapping[Expr, Expr]) -> Callable[[Expr], Expr]:
     """A function that rewrites trees, keeping shared parts shared."""
 
     @cache
