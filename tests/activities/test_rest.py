@@ -5,7 +5,6 @@ import pytest
 from ppl.runtime import web
 from ppl.runtime.activities.base import ActivityError, Effect, Port, Workspace
 from ppl.runtime.values import Error
-from ppl.taverna.diagnostics import WorkflowError
 from ppl.taverna.services.base import Site
 from ppl.taverna.services.rest import Rest
 from tests.activities.support import call, serving
@@ -143,8 +142,10 @@ def test_check_warns_and_needs_every_placeholder():
     site = Site("P", (Port("a"),), ())
     assert service("http://host.invalid/{a}").build(site).effects() == Effect.NETWORK
     assert [warning.code for warning in site.warnings] == ["rest-service"]
-    with pytest.raises(WorkflowError, match="no link: b"):
-        service("http://host.invalid/{a}/{b}").build(site)
+    incomplete = service("http://host.invalid/{a}/{b}").build(site)
+    assert site.warnings[-1].code == "required-input"
+    with pytest.raises(ActivityError, match="linked to b"):
+        incomplete.open(Workspace())()
 
 
 @pytest.mark.parametrize("url", ["/{a}/{a}", "/{a", "/{}"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ppl.runtime.activities.base import Port
+from ppl.runtime.activities.failing import Failing
 from ppl.taverna.services.base import Site
 
 
@@ -13,10 +14,15 @@ def connected(declared: Iterable[Port], used: Iterable[Port]) -> tuple[Port, ...
     return tuple(port for port in declared if port.name in names)
 
 
-def require_inputs(site: Site, names: Iterable[str]) -> None:
-    if missing := sorted(set(names) - {port.name for port in site.inputs}):
-        raise site.invalid(
-            "required-input",
-            f"It cannot run without an input that has no link: {', '.join(missing)}.",
-            "Link each to a workflow input, a constant or another processor.",
-        )
+def failure_without(site: Site, required: Iterable[str]) -> Failing | None:
+    """Taverna accepts a processor that lacks a required input, then fails each invocation."""
+    missing = sorted(set(required) - {port.name for port in site.inputs})
+    if not missing:
+        return None
+    reason = f"Nothing is linked to {', '.join(missing)}"
+    site.warn(
+        "required-input",
+        f"{reason}, so every invocation fails, as it does in Taverna.",
+        "Link each to a workflow input, a constant or another processor.",
+    )
+    return Failing(outputs=site.outputs, reason=reason)

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ppl.runtime.activities import rest
-from ppl.runtime.activities.base import Port
+from ppl.runtime.activities.base import Activity, Port
 from ppl.taverna.services.base import Service, Site
-from ppl.taverna.services.ports import connected, require_inputs
+from ppl.taverna.services.ports import connected, failure_without
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,10 @@ class Rest(Service):
             if {"{", "}"} & set(rest.PLACEHOLDER.sub("", template)):
                 raise ValueError(f"{template!r} has a brace that encloses no name")
 
-    def build(self, site: Site) -> rest.Rest:
+    def build(self, site: Site) -> Activity:
         names = [name for text in self._templates() for name in rest.PLACEHOLDER.findall(text)]
-        require_inputs(site, names)
+        if failure := failure_without(site, names):
+            return failure
         site.warn(
             "rest-service",
             f"It calls {self.method} {self.url} for each item. More workers would only overload "

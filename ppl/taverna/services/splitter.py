@@ -10,7 +10,7 @@ from lxml import etree
 from ppl.runtime.activities.base import Activity, Port
 from ppl.runtime.activities.splitters import InputSplitter, Leaf, Member, Message, OutputSplitter
 from ppl.taverna.services.base import Service, Site
-from ppl.taverna.services.ports import connected, require_inputs
+from ppl.taverna.services.ports import connected, failure_without
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,9 @@ class Splitter(Service):
         return f"xml-{self.direction}-splitter"
 
     def build(self, site: Site) -> Activity:
-        if self.direction == "output" or self.message.is_array:
-            require_inputs(site, [self.inputs[0].name])
+        required = self.inputs if self.direction == "output" or self.message.is_array else ()
+        if failure := failure_without(site, (port.name for port in required)):
+            return failure
         runtime = InputSplitter if self.direction == "input" else OutputSplitter
         return runtime(
             message=self.message, inputs=connected(self.inputs, site.inputs), outputs=self.outputs

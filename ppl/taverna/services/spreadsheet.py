@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ppl.runtime.activities.base import Port
+from ppl.runtime.activities.base import Activity, Port
 from ppl.runtime.activities.spreadsheet import (
     MAX_COLUMNS,
     SOURCE,
@@ -15,7 +15,7 @@ from ppl.runtime.activities.spreadsheet import (
     column_index,
 )
 from ppl.taverna.services.base import Service, Site
-from ppl.taverna.services.ports import require_inputs
+from ppl.taverna.services.ports import failure_without
 
 MAX_EXCLUDES = 100
 
@@ -46,8 +46,9 @@ class Spreadsheet(Service):
         if self.output_format not in ("PORT_PER_COLUMN", "SINGLE_PORT"):
             raise ValueError(f"{self.output_format!r} is no output format")
 
-    def build(self, site: Site) -> SpreadsheetImport:
-        require_inputs(site, [SOURCE.name])
+    def build(self, site: Site) -> Activity:
+        if failure := failure_without(site, [SOURCE.name]):
+            return failure
         activity = SpreadsheetImport(
             rows=self.rows,
             columns=self.columns,

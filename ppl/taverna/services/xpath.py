@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ppl.runtime.activities import xpath
+from ppl.runtime.activities.base import Activity
 from ppl.runtime.xml.parsing import XmlError
 from ppl.runtime.xml.query import Query
 from ppl.taverna.services.base import Service, Site
-from ppl.taverna.services.ports import connected, require_inputs
+from ppl.taverna.services.ports import connected, failure_without
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,9 @@ class XPath(Service):
 
     kind = "xpath"
 
-    def build(self, site: Site) -> xpath.XPath:
-        require_inputs(site, ["xml_text"])
+    def build(self, site: Site) -> Activity:
+        if failure := failure_without(site, ["xml_text"]):
+            return failure
         try:
             query = Query(self.expression, self.namespaces)
         except XmlError as error:
