@@ -31,6 +31,7 @@ CELL_COLUMNS = {
 
 
 def load(source, outputs="A B C", workspace=None, **changes):
+    source = source.encode() if isinstance(source, str) else source
     return call(replace(WHOLE, **changes), outputs, workspace, fileurl=source)
 
 
@@ -115,6 +116,15 @@ def test_workbooks(write):
 )
 def test_excel_dates_follow_their_format(write, pattern, text):
     assert load(write([[datetime.datetime(2021, 3, 5, 14, 7)]], pattern), "A") == {"A": [text]}
+
+
+@pytest.mark.parametrize("write", [xlsx, xls])
+def test_a_date_before_1900_stays_a_number(write):
+    assert load(write([[-3.5]], "yyyy-mm-dd"), "A") == {"A": ["-3.5"]}
+
+
+def test_xlsx_escapes_control_characters_alone():
+    assert load(xlsx([["a_x000D_b_x0041_"]]), "A") == {"A": ["a\rb_x0041_"]}
 
 
 def test_the_built_in_short_date():

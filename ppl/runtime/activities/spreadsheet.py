@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -23,7 +24,7 @@ from ppl.runtime.values import Error, Value
 
 # The size of Excel's grid.
 MAX_ROWS, MAX_COLUMNS = 2**20, 2**14
-SOURCE = Port("fileurl", leaf="any")
+SOURCE = Port("fileurl", leaf="bytes")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ def column_index(label: str) -> int:
     return reduce(lambda index, letter: (index + 1) * 26 + ord(letter) - ord("A"), label, -1)
 
 
+def _is_a_file(value: bytes) -> bool:
+    """Where Taverna passes a reference to a file, ppl passes its content. No path is like it."""
+    return b"\0" in value or len(value.splitlines()) > 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class SpreadsheetImport(Activity):
     rows: Span
@@ -66,9 +72,8 @@ class SpreadsheetImport(Activity):
     def open(self, workspace: Workspace) -> Invoke:
         columns = self.columns.indexes()
 
-        def invoke(source: str | bytes) -> list[Value]:
-            # Bytes are a file that the user gave. Text says where to find one.
-            content = source if isinstance(source, bytes) else self._load(source, workspace)
+        def invoke(source: bytes) -> list[Value]:
+            content = source if _is_a_file(source) else self._load(os.fsdecode(source), workspace)
             try:
                 rows = list(self._selected(self._sheet(content, workspace), columns))
             except UnicodeDecodeError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import io
+import re
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,7 @@ from ppl.runtime.sheets.dates import format_date
 
 # openpyxl spells this built-in format differently from Excel's own list, which Taverna follows.
 _SHORT_DATE_ID, _SHORT_DATE = 14, "m/d/yy"
+_ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_")
 
 
 def reader_for(content: bytes) -> Callable[[bytes], list[Row]] | None:
@@ -33,6 +35,10 @@ def _text(value: str | float | bool | None) -> str | None:
     return floats.double_text(float(value)) if isinstance(value, int | float) else value
 
 
+def _date(serial: float, pattern: str, from_1904: bool) -> str | None:
+    return format_date(serial, pattern, from_1904) if serial >= 0 else _text(serial)
+
+
 def _xls(content: bytes) -> list[Row]:
     import xlrd
 
@@ -40,12 +46,12 @@ def _xls(content: bytes) -> list[Row]:
 
     def text(cell: Any) -> str | None:
         match cell.ctype:
-            case xlrd.XL_CELL_DATE if cell.value >= 0:
+            case xlrd.XL_CELL_DATE:
                 pattern = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
-                return format_date(cell.value, pattern or _SHORT_DATE, bool(book.datemode))
+                return _date(cell.value, pattern or _SHORT_DATE, bool(book.datemode))
             case xlrd.XL_CELL_BOOLEAN:
                 return _text(bool(cell.value))
-            case xlrd.XL_CELL_TEXT | xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
+            case xlrd.XL_CELL_TEXT | xlrd.XL_CELL_NUMBER:
                 return _text(cell.value)
         return None
 
@@ -55,7 +61,6 @@ def _xls(content: bytes) -> list[Row]:
 def _xlsx(content: bytes) -> list[Row]:
     import openpyxl
     from openpyxl.utils.datetime import MAC_EPOCH, to_excel
-    from openpyxl.utils.escape import unescape
 
     def text(cell: Any) -> str | None:
         match cell.data_type:
@@ -63,10 +68,12 @@ def _xlsx(content: bytes) -> list[Row]:
                 short = cell.style_array.numFmtId == _SHORT_DATE_ID
                 pattern = _SHORT_DATE if short else cell.number_format
                 serial = to_excel(cell.value, book.epoch)
-                return format_date(serial, pattern, book.epoch == MAC_EPOCH)
+                return _date(serial, pattern, book.epoch == MAC_EPOCH)
             case "e":
                 return None
-        return unescape(cell.value) if isinstance(cell.value, str) else _text(cell.value)
+        if isinstance(cell.value, str):
+            return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), cell.value)
+        return _text(cell.value)
 
     # It warns of features that it would lose in saving, which does not happen here.
     with warnings.catch_warnings(action="ignore"):
