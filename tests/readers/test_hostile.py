@@ -86,6 +86,7 @@ def test_sizes_are_limited(tmp_path):
         zipped(BUNDLE | {MAIN: padding * 2}),
         zipped(BUNDLE | {name: BUNDLE[name] + padding for name in configurations}),
         b"<a>" + b"<b/>" * limits.MARKUP + b"</a>",
+        zipped(edited(BUNDLE, MAIN, "<Workflow ", "<A/>" * limits.RDF_MARKUP + "<Workflow ")),
         b'<a xmlns="' + b"u" * 100_000 + b'"/>',
         zipped(edited(BUNDLE, MAIN, 'base="', 'base="' + "u" * 100_000)),
         T2FLOW.replace(b"<depth>1", b"<depth>1000000000"),

@@ -49,8 +49,9 @@ def parse_xml(content: bytes, entry: str = "") -> Element:
     try:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
+        fault = error.msg.replace("\n", "")
         raise unreadable(
-            f"It is not well-formed XML: {error.msg}.", Position(error.lineno, entry)
+            f"It is not well-formed XML: {fault}.", Position(error.lineno, entry)
         ) from error
     declarations: Any = root.getroottree().docinfo.internalDTD
     if declarations is not None and (

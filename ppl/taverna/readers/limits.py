@@ -7,6 +7,8 @@ from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
 DOCUMENT_BYTES = 32 * 2**20
 # Tags and attributes in one document. These, not its bytes, decide how much memory its tree takes.
 MARKUP = 1_000_000
+# The same, in all RDF documents of a bundle together. These are far slower to read.
+RDF_MARKUP = 250_000
 # Of a namespace or a base, which every name below it repeats.
 URI_LENGTH = 1000
 # Followed in reading one bundle.

@@ -47,7 +47,7 @@ class Graph:
             raise unreadable(f"The bundle lacks its document {entry}.", named_at)
         start = Position(entry=entry)
         self._markup += markup_in(content)
-        limits.enforce(self._markup, limits.MARKUP, "The number of tags and attributes", start)
+        limits.enforce(self._markup, limits.RDF_MARKUP, "The number of tags and attributes", start)
         root = parse_xml(content, entry)
         try:
             self._survey(root, _BASE + entry, entry)
