@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ppl.beanshell import syntax as s
+from ppl.beanshell.python.code import Line
 from ppl.beanshell.python.context import Context, Survey
 from ppl.beanshell.python.facts import Facts
 from ppl.beanshell.python.functions import ScriptFunction
@@ -17,6 +18,7 @@ from ppl.runtime.activities.base import Effect, Port
 from ppl.runtime.java.ports import variable_name
 
 _MAX_PASSES = 60
+_TOO_DEEP = "code that is nested too deeply"
 
 
 class Compiled(NamedTuple):
@@ -36,12 +38,17 @@ def compile_script(
             context = Context(survey, facts, Library(facts), Imports(has_jars))
             function = ScriptFunction(context, outputs).compile(program, inputs)
             if not facts.outdated:
-                source = render(function)
-                compile(source, "script", "exec")
-                return Compiled(source, context.library.effects)
-    except (RecursionError, MemoryError, SyntaxError) as error:
-        # Python has limits of its own, such as 20 nested loops.
-        if isinstance(error, SyntaxError) and not error.msg.startswith("too many"):
-            raise
-        raise Declined("code that is nested too deeply") from error
+                return Compiled(_module(function), context.library.effects)
+    except RecursionError:
+        raise Declined(_TOO_DEEP) from None
     raise Declined("values whose classes keep changing")
+
+
+def _module(function: Line) -> str:
+    try:
+        source = render(function)
+        compile(source, "script", "exec")
+    except (SyntaxError, MemoryError) as error:
+        # Python has limits of its own, such as 20 nested loops.
+        raise Declined(_TOO_DEEP) from error
+    return source

@@ -76,7 +76,7 @@ class Map:
         return self.put(key, value) if old is None else old
 
     def put_all(self, other: Map) -> None:
-        for key in other.keys():   noqa: SIM118
+        for key in other.keys():  # noqa: SIM118
             self.put(key, other.data[key])
 
     def remove(self, key: Any, iterating: bool = False) -> Any:
