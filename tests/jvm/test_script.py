@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -97,6 +98,12 @@ def test_declared_class_does_not_affect_other_scripts():
     assert run('l = new ArrayList(); l.add("z"); out = l.iterator().next();') == "z"
 
 
+def test_script_with_a_class_can_use_the_jdks_hidden_classes(tmp_path):
+    (tmp_path / "f").write_text("abc")
+    text = "class A {} out = new File(p).toURL().openConnection().getContentLength();"
+    assert run(text, p=str(tmp_path / "f")) == "3"
+
+
 def test_syntax_error_matters_only_when_reached():
     invoke = opened('out = a;\nif (a.equals("stop")) return;\nout = "on";\n) oops')
     assert invoke("stop") == ["stop"]
@@ -146,7 +153,7 @@ def test_process_is_pinned_keeps_its_streams_and_ends(tmp_path):
         java.util.concurrent.Executors.newFixedThreadPool(1).submit(new Thread());
         out = new Date(0) + String.format(" %.1f ", new Object[] {1.5}) + System.in.read()
             + " " + "\\u00e9".getBytes().length;"""
-    doomed = tmp_path / "doomed"
+    doomed = tmp_path / "doomed-é"
     doomed.touch()
     program = f"from tests.jvm.oracle import run; print(run({text!r}, p={str(doomed)!r}))"
     done = subprocess.run(
@@ -206,3 +213,15 @@ def test_missing_names_the_extra(monkeypatch):
     assert machine.missing() is None
     monkeypatch.setitem(sys.modules, "jpype", None)
     assert "ppl-translator[jvm]" in machine.missing()
+
+
+def test_interrupt_stops_an_endless_script():
+    program = """import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
+from tests.jvm.oracle import run; run("print(1); while (true) {}")"""
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as process:
+        try:
+            assert process.stderr.readline() == b"1\n"
+            process.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()

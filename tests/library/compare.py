@@ -13,10 +13,11 @@ OUTPUTS = (Port("out", 1),)
 FAILED, REFUSED = "failed", "refused"
 
 
-def attempts(*expressions):
+def attempts(*expressions, messages=True):
     """A script that lists the text of each expression, or of what it throws."""
+    caught = '"" + e' if messages else '"thrown"'
     steps = (
-        f'try {{ out.add("" + ({expression})); }} catch (Exception e) {{ out.add("" + e); }}\n'
+        f'try {{ out.add("" + ({expression})); }} catch (Exception e) {{ out.add({caught}); }}\n'
         for expression in expressions
     )
     return "out = new ArrayList();\n" + "".join(steps)

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from tests.library.compare import agree, attempts
+from ppl.runtime.values import to_json
+from tests.library.compare import agree, attempts, both
 
 DATE_FORMATS = [
     *("yyyy-MM-dd'T'HH:mm:ss", "yyyyMMddHHmmssSSS", "d/M/yy h:mm a", "EEE, dd MMM yyyy kk:mm Z"),
@@ -31,7 +32,13 @@ def test_formatting_dates(locale):
     patterns += ["YYYY-ww YY"] * (locale == "US")
     make = f"f = new java.text.SimpleDateFormat(p, Locale.{locale})"
     text = "d = new Date(Long.parseLong(t)); z = TimeZone.getTimeZone(zone);"
-    text += attempts("d", "z.getID()", "java.text.DateFormat.getDateTimeInstance().format(d)")
+    text += attempts(
+        "d",
+        "d.getYear()",
+        "d.getDay() + d.getHours()",
+        "z.getID()",
+        "java.text.DateFormat.getDateTimeInstance().format(d)",
+    )
     text += f"try {{ {make}; f.setTimeZone(z); out.add(f.format(d)); }}"
     text += 'catch (e) { out.add("" + e); }'
     count = 600
@@ -112,6 +119,7 @@ def test_decimal_format():
         ),
         *("f.format(new Double(x))", "f.format(new Integer((int) x))", "f.format(new Float(x))"),
         *("f.format(new java.math.BigDecimal(a))", "NumberFormat.getPercentInstance().format(x)"),
+        messages=False,
     )
     agree(text, a=numbers, p=rng.choices(patterns, k=len(numbers)))
 
@@ -139,6 +147,7 @@ def test_big_decimal():
             "BigDecimal.valueOf(x.doubleValue())",
             "x.setScale(-1)",
         ),
+        messages=False,
     )
     agree(text, a=decimals(rng, 300), b=decimals(rng, 300))
 
@@ -158,10 +167,23 @@ def test_big_integer():
     )
     text = "import java.math.*; x = new BigInteger(a); y = new BigInteger(b);" + attempts(
         *(f"x.{name}(y)" for name in binary),
-        *("x.intValue()", "x.longValue()", "x.doubleValue()", "x.pow(200)", "x.toString(16)"),
+        *(
+            "x.intValue()",
+            "x.longValue()",
+            "x.doubleValue()",
+            "x.pow(200)",
+            "x.add(BigInteger.ONE)",
+            "x.toString(16)",
+        ),
         "new BigInteger(1, a.getBytes())",
+        messages=False,
     )
-    agree(text + "out.add(x);", a=numbers, b=numbers, every_pair=True)
+    agree(text, a=numbers, b=numbers, every_pair=True)
+
+
+def test_big_number_as_an_output():
+    ours, real = both('out = new Object[] {new java.math.BigDecimal("1.50")};', {})
+    assert to_json(list(ours())) == to_json(real()) == [["1.50"]]
 
 
 def test_base64_and_digests():
@@ -172,5 +194,6 @@ def test_base64_and_digests():
         'new String(Base64.getDecoder().decode(s.replace("=", "")))',
         "DigestUtils.md5Hex(a)",
         'new java.math.BigInteger(1, java.security.MessageDigest.getInstance("SHA-1").digest(d))',
+        messages=False,
     )
     agree('s = "";' + text, a=["", "a", "ab", "é😀" * 40])

@@ -97,6 +97,7 @@ def test_writers_leave_what_javas_do(tmp_path, writer, ending):
 def test_printing(printer):
     values = ["a", "1", "2L", "1e7", "1.1f", "'c'", "true", "a.toCharArray()", "l", "l.get(0)"]
     prints = "".join(f"p.print({value}); p.println({value});" for value in values)
+    prints += 'p.printf("%3s%n", new Object[] {a});'
     text = f"""o = new ByteArrayOutputStream(); p = {printer}; l = new ArrayList(); l.add(1.5f);
         {prints} String s = null; p.print(s); p.println(); out = new ArrayList();
         out.add(o.toString()); p.print("end"); p.close(); p.print("late");
@@ -126,6 +127,7 @@ def test_readers(reader):
         "new FileInputStream(f)",
         "new BufferedInputStream(new FileInputStream(f), 2)",
         "new ByteArrayInputStream(data)",
+        "new DataInputStream(new FileInputStream(f))",
     ],
 )
 def test_streams(tmp_path, stream):
@@ -137,6 +139,15 @@ def test_streams(tmp_path, stream):
     text += 'i.close(); try { i.read(); o.write(1); } catch (IOException e) { out.add("" + e); }'
     for data in (b"", b"\xff", bytes(range(250, 255)), bytes(range(256))):
         agree_on_disk(text, tmp_path, data=data)
+
+
+def test_data_streams():
+    text = """o = new ByteArrayOutputStream(); d = new DataOutputStream(o); d.writeBytes(a);
+        d.close(); b = new byte[3]; w = new StringWriter(); w.getBuffer().append(a); w.write("!");
+        i = new DataInputStream(new ByteArrayInputStream(o.toByteArray()));"""
+    text += attempts("w", "o.size()")
+    text += 'try { i.readFully(b); } catch (EOFException e) { out.add("" + e); } out.add(b);'
+    agree(text, a=["", "a€", "abé😀"])
 
 
 def test_commons_io(tmp_path):

@@ -113,10 +113,10 @@ PATHS = [
     "setup",
     [
         "",
-        'c.setRequestProperty("Authorization", "a"); c.addRequestProperty("X-A", "1"); c.connect();',
+        'c.setRequestProperty("Authorization", "a"); c.connect();',
         "c.setInstanceFollowRedirects(false); c.setUseCaches(false);",
         'c.setRequestMethod("HEAD");',
-        'c.setRequestProperty("X-A", "1"); c.setDoOutput(true); c.getOutputStream().write(65);',
+        'c.addRequestProperty("X-A", "1"); c.setDoOutput(true); c.getOutputStream().write(65);',
         'c.setRequestMethod("PUT"); c.setDoOutput(true); c.getOutputStream().write(65);',
         'c.setRequestMethod("POST");',
     ],

@@ -36,12 +36,25 @@ def _wrapped(value: int, bits: int) -> int:
     return (value + half) % (2 * half) - half
 
 
+class _Number:
+    def content(self) -> bytes:
+        return str(self).encode()
+
+
 @dataclass(frozen=True)
-class BigInteger:
+class BigInteger(_Number):
     value: int
 
     def __str__(self) -> str:
         return str(Decimal(self.value))  # `str` of an int has a limit on its length
+
+    @staticmethod
+    def zero() -> BigInteger:
+        return BigInteger(0)
+
+    @staticmethod
+    def one() -> BigInteger:
+        return BigInteger(1)
 
     def add(self, other: BigInteger) -> BigInteger:
         return BigInteger(self.value + other.value)
@@ -120,7 +133,7 @@ def integer_of_bytes(sign: int, magnitude: bytearray) -> BigInteger:
     return BigInteger(sign * int.from_bytes(magnitude))
 
 
-class BigDecimal:
+class BigDecimal(_Number):
     def __init__(self, value: Decimal | int) -> None:
         value = Decimal(value)
         self.value = value if value else value.copy_abs()
@@ -138,6 +151,14 @@ class BigDecimal:
 
     def precision(self) -> int:
         return len(self.value.as_tuple().digits)
+
+    @staticmethod
+    def zero() -> BigDecimal:
+        return BigDecimal(0)
+
+    @staticmethod
+    def one() -> BigDecimal:
+        return BigDecimal(1)
 
     def add(self, other: BigDecimal) -> BigDecimal:
         return BigDecimal(EXACT.add(self.value, other.value))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -21,6 +22,7 @@ from ppl.runtime.java.utf16 import to_units, well_formed
 
 if TYPE_CHECKING:
     import socket
+    import ssl
     from http.client import HTTPResponse
 
 _REDIRECTS = (300, 301, 302, 303, 307)
@@ -145,6 +147,7 @@ class HttpURLConnection(URLConnection):
             raise MalformedURLException("Illegal character in URL")
         self.method = "GET"
         self.follows_redirects = True
+        self._link: socket.socket | None = None
         self._body: ByteArrayOutputStream | None = None
         self._outcome: _Body | IOException | None = None
 
@@ -160,7 +163,7 @@ class HttpURLConnection(URLConnection):
 
     def connect(self) -> None:
         if not self.connected:
-            self._socket().close()  # the request is sent only when the answer is wanted
+            self._link = self._socket()  # the request is sent only when the answer is wanted
             self.connected = True
 
     def output(self) -> OutputStream:
@@ -186,7 +189,8 @@ class HttpURLConnection(URLConnection):
     def error_stream(self) -> InputStream | None:
         answer = self._outcome
         failed = isinstance(answer, _Body) and answer.response.status >= 400
-        return self._answer() if failed and self.header("content-length") != "0" else None
+        empty = self.method == "HEAD" or (failed and self.header("content-length") == "0")
+        return self._answer() if failed and not empty else None
 
     def status(self) -> int:
         return self._answer().response.status
@@ -237,7 +241,8 @@ class HttpURLConnection(URLConnection):
         from http.client import HTTPException, HTTPResponse
 
         request = self._request()
-        with self._socket() as link:
+        link, self._link = self._link or self._socket(), None
+        with link:
             try:
                 link.settimeout(self.timeouts["read"])
                 link.sendall(request)
@@ -269,7 +274,6 @@ class HttpURLConnection(URLConnection):
 
     def _socket(self) -> socket.socket:
         import socket
-        import ssl
 
         host = self.url.host.strip("[]")
         port = self.url.default_port() if self.url.port == -1 else self.url.port
@@ -279,7 +283,7 @@ class HttpURLConnection(URLConnection):
             plain = socket.create_connection((host, port), self.timeouts["connect"])
             if self.url.protocol == "http":
                 return plain
-            return ssl.create_default_context().wrap_socket(plain, server_hostname=host)
+            return _tls().wrap_socket(plain, server_hostname=host)
         except (socket.gaierror, UnicodeError):
             raise UnknownHostException(host) from None
         except TimeoutError:
@@ -306,6 +310,13 @@ class _Body(InputStream):
     def close(self) -> None:
         self._closed = True
         self.response.close()
+
+
+@functools.cache
+def _tls() -> ssl.SSLContext:
+    import ssl
+
+    return ssl.create_default_context()
 
 
 def _failure(error: Exception) -> IOException:

@@ -157,6 +157,9 @@ class Date:
         clock = f"{f[Field.HOUR_OF_DAY]:02}:{f[Field.MINUTE]:02}:{f[Field.SECOND]:02}"
         return f"{day} {f[Field.DAY_OF_MONTH]:02} {clock} UTC {f[Field.YEAR]}"
 
+    def field(self, number: int) -> int:
+        return fields_at(self.millis)[number]
+
     def set_time(self, millis: int) -> None:
         self.millis = millis
 

@@ -59,12 +59,12 @@ class DecimalFormat:
         self._most_fraction = _bounded(digits)
         self._least_fraction = min(self._most_fraction, self._least_fraction)
 
-    def format(self, number: float | BigDecimal) -> str:
+    def format(self, number: float | BigDecimal, *, boxed: bool = False) -> str:
         if isinstance(number, float):
             number *= self._multiplier
             if math.isnan(number):
                 return "NaN"
-            value = self._decimal_of(number) if math.isfinite(number) else Decimal(number)
+            value = self._decimal_of(number, boxed) if math.isfinite(number) else Decimal(number)
         else:
             value = number.value if isinstance(number, BigDecimal) else Decimal(number)
             value = EXACT.multiply(value, self._multiplier)
@@ -78,22 +78,22 @@ class DecimalFormat:
             case BigInteger(value):
                 return self.format(value)
             case float():
-                return self.format(float(number))
+                return self.format(float(number), boxed=True)
             case int() if not isinstance(number, Boolean):
                 return self.format(int(number))
         raise IllegalArgumentException("Cannot format given Object as a Number")
 
-    def _decimal_of(self, number: float) -> Decimal:
+    def _decimal_of(self, number: float, boxed: bool) -> Decimal:
         """Java rounds the printed digits, and consults the binary value only on a tie."""
         text = double_text(abs(number))
         printed = Decimal(text).copy_sign(Decimal(number))
-        if text == f"5.0E-{self._most_fraction + 1}" and not self._is_default():
+        if text == f"5.0E-{self._most_fraction + 1}" and (boxed or not self._is_default()):
             return printed  # the trailing zero hides the tie from it
         is_tie = abs(EXACT.remainder(printed.scaleb(self._most_fraction), 1)) == Decimal("0.5")
         return Decimal(number) if is_tie and abs(number) < 2**53 else printed
 
     def _is_default(self) -> bool:
-        """Java has separate code for this shape."""
+        """Java has separate code for a primitive in this shape."""
         digits = (self._group, self._least_whole, self._least_fraction, self._most_fraction)
         plain = self._multiplier == 1 and not self._always_point
         return plain and self._grouped and digits == (3, 1, 0, 3)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.lists import ArrayList
-from ppl.runtime.java.readers import Reader
-from ppl.runtime.java.throwables import JavaException, RuntimeException
+from ppl.runtime.java.readers import Reader, StringReader
+from ppl.runtime.java.throwables import IllegalArgumentException, JavaException, RuntimeException
 from ppl.runtime.java.utf16 import from_units, to_units
 
 if TYPE_CHECKING:
@@ -21,8 +21,13 @@ if TYPE_CHECKING:
 # To dom4j, a declaration that was added is a child of its element.
 _MAY_SELECT_DECLARATION = re.compile(r"node\s*\(|namespace\s*::|//\s*\.")
 
+_DECLARED_ENCODING = re.compile(r"""<\?xml[^>]*encoding\s*=\s*["']([^"']*)""")
+
 
 class DocumentException(JavaException, package="org.dom4j"): ...
+
+
+class InvalidXPathException(IllegalArgumentException, package="org.dom4j"): ...
 
 
 class XPathException(RuntimeException, package="org.dom4j"): ...
@@ -34,11 +39,19 @@ class Namespace:
     uri: str
 
 
+@dataclass
+class _Notes:
+    """What all the nodes of a document share."""
+
+    # The prefixes that the script declared on the root.
+    added: dict[str, str] = field(default_factory=dict)
+    encoding: str = "UTF-8"
+
+
 class Node:
-    def __init__(self, node: nodes.Node, added: dict[str, str]) -> None:
+    def __init__(self, node: nodes.Node, notes: _Notes) -> None:
         self.node = node
-        # The prefixes that the script declared on the root. All of a document's nodes share this.
-        self.added = added
+        self.notes = notes
 
     def string_value(self) -> str:
         return to_units(self.node.string_value())
@@ -72,9 +85,9 @@ class Node:
         from ppl.runtime.xml import nodes
 
         if isinstance(node, nodes.DocumentNode):
-            return Document(node, self.added)
+            return Document(node, self.notes)
         is_element = isinstance(node, nodes.MarkupNode) and isinstance(node.source.tag, str)
-        return (Element if is_element else Leaf)(node, self.added)
+        return (Element if is_element else Leaf)(node, self.notes)
 
 
 class Leaf(Node):
@@ -83,16 +96,16 @@ class Leaf(Node):
 
 class _Branch(Node):
     def as_xml(self) -> str:
-        if self.added and self.node.source.getparent() is None:
+        if self.notes.added and self.node.source.getparent() is None:
             raise Unsupported("writing out an element that was changed")
         return super().as_xml()
 
     def _evaluate(self, expression: str) -> list[nodes.Node] | str | float | bool:
         from ppl.runtime.xml.parsing import XmlError
 
-        if self.added and _MAY_SELECT_DECLARATION.search(expression):
+        if self.notes.added and _MAY_SELECT_DECLARATION.search(expression):
             raise Unsupported(f"the XPath {expression}, on a document that was changed,")
-        prefixes = tuple((self.added | self.node.source.nsmap).items())
+        prefixes = tuple((self.notes.added | self.node.source.nsmap).items())
         try:
             return _query(expression, prefixes, threading.get_ident()).select(self.node)
         except XmlError as error:
@@ -100,20 +113,25 @@ class _Branch(Node):
 
 
 class Document(_Branch):
+    def as_xml(self) -> str:
+        if self.notes.encoding != "UTF-8":
+            raise Unsupported(f"writing out a document in {self.notes.encoding}")
+        return super().as_xml()
+
     def text(self) -> str:
         return ""
 
     def root(self) -> Element:
         from ppl.runtime.xml.nodes import MarkupNode
 
-        return Element(MarkupNode(self.node.source), self.added)
+        return Element(MarkupNode(self.node.source), self.notes)
 
 
 class Element(_Branch):
     def declare(self, namespace: Namespace) -> None:
         if self.node.source.getparent() is not None or not namespace.uri:
             raise Unsupported("declaring that namespace")
-        self.added.setdefault(namespace.prefix, from_units(namespace.uri))
+        self.notes.added.setdefault(namespace.prefix, from_units(namespace.uri))
 
     def name(self) -> str:
         return to_units(self.node.source.tag.rpartition("}")[2])
@@ -132,7 +150,7 @@ class Element(_Branch):
     def _children(self, name: str | None) -> list[Element]:
         from ppl.runtime.xml.nodes import MarkupNode
 
-        children = (Element(MarkupNode(n), self.added) for n in self.node.source.iterchildren("*"))
+        children = (Element(MarkupNode(n), self.notes) for n in self.node.source.iterchildren("*"))
         return [child for child in children if name is None or child.name() == name]
 
     def elements(self, name: str | None = None) -> ArrayList:
@@ -159,15 +177,26 @@ class SAXReader:
         from ppl.runtime.xml.parsing import XmlError, parse
 
         try:
-            return Document(DocumentNode(parse(from_units(source.read_rest()))), {})
+            return Document(DocumentNode(parse(from_units(source.read_rest()))), _Notes())
         except XmlError as error:
             raise DocumentException(to_units(str(error))) from None
         finally:
             source.close()
 
 
+def parse_text(text: str) -> Document:
+    document = SAXReader().read(StringReader(text))
+    declared = _DECLARED_ENCODING.match(text.lstrip())
+    document.notes.encoding = declared[1] if declared else "UTF-8"
+    return document
+
+
 @functools.lru_cache(maxsize=128)
 def _query(expression: str, prefixes: tuple[tuple[str, str], ...], _thread: int) -> Query:
+    from ppl.runtime.xml.parsing import XmlError
     from ppl.runtime.xml.query import Query
 
-    return Query(from_units(expression), dict(prefixes))
+    try:
+        return Query(from_units(expression), dict(prefixes))
+    except XmlError as error:
+        raise InvalidXPathException(to_units(str(error))) from None

@@ -12,6 +12,9 @@ from ppl.runtime.java.throwables import IllegalArgumentException, IOException
 BUFFER_SIZE = 8192
 
 
+class EOFException(IOException, package="java.io"): ...
+
+
 def span(array: Sized, offset: int, length: int | None) -> slice:
     """The part of an array that a read or a write uses."""
     length = len(array) if length is None else length
@@ -130,6 +133,30 @@ class BufferedInputStream(InputStream):
         return self._source
 
 
+class DataInputStream(InputStream):
+    def __init__(self, source: InputStream) -> None:
+        self._source = source
+
+    def take(self, limit: int) -> bytes:
+        return self._source.take(limit)
+
+    def read_into(self, array: bytearray, offset: int = 0, length: int | None = None) -> int:
+        return self._source.read_into(array, offset, length)
+
+    def read_fully(self, array: bytearray) -> None:
+        done = 0
+        while done < len(array):
+            if (count := self.read_into(array, done, len(array) - done)) < 0:
+                raise EOFException
+            done += count
+
+    def available(self) -> int:
+        return self._source.available()
+
+    def close(self) -> None:
+        self._source.close()
+
+
 class OutputStream:
     def put(self, data: bytes | bytearray) -> None:
         raise NotImplementedError
@@ -212,6 +239,25 @@ class BufferedOutputStream(OutputStream):
         if self._buffer:
             self._target.put(self._buffer)
             self._buffer = bytearray()
+
+
+class DataOutputStream(OutputStream):
+    def __init__(self, target: OutputStream) -> None:
+        self._target = target
+
+    def put(self, data: bytes | bytearray) -> None:
+        self._target.put(data)
+
+    def write_low_bytes(self, text: str) -> None:
+        for unit in text:
+            self.write_byte(ord(unit))
+
+    def flush(self) -> None:
+        self._target.flush()
+
+    def close(self) -> None:
+        self.flush()
+        self._target.close()
 
 
 def _failure(error: OSError | ValueError) -> IOException:

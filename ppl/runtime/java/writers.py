@@ -10,8 +10,10 @@ from contextlib import suppress
 from typing import Self
 
 from ppl.runtime.java import charsets
+from ppl.runtime.java.buffers import StringBuffer
 from ppl.runtime.java.files import File
 from ppl.runtime.java.floats import double_text, float_text
+from ppl.runtime.java.formatter import format_text
 from ppl.runtime.java.streams import BUFFER_SIZE, FileOutputStream, OutputStream, checked_size, span
 from ppl.runtime.java.throwables import IOException
 
@@ -40,13 +42,13 @@ class Writer:
 
 class StringWriter(Writer):
     def __init__(self) -> None:
-        self._pieces: list[str] = []
+        self.buffer = StringBuffer()
 
     def __str__(self) -> str:
-        return "".join(self._pieces)
+        return str(self.buffer)
 
     def put(self, text: str) -> None:
-        self._pieces.append(text)
+        self.buffer.append(text)
 
 
 class OutputStreamWriter(Writer):
@@ -155,6 +157,12 @@ class Printer:
         self.print(_printed(value) + "\n")
         if self._flushes:
             self.flush()
+
+    def printf(self, template: str, arguments: list[object]) -> Self:
+        self.print(format_text(template, arguments))
+        if self._flushes:
+            self.flush()
+        return self
 
     def print_float(self, value: float) -> None:
         self.print(float_text(value))

@@ -69,6 +69,7 @@ class Interpreter:
     def __call__(self, *values: Value) -> list[Value]:
         with self._lock:
             _Thread.currentThread().setContextClassLoader(self._loader)
+            exits.attempts.discard(threading.get_ident())
             try:
                 for name, value in zip(self._inputs, values, strict=True):
                     self._shell.set(name, to_java(value))
@@ -78,9 +79,7 @@ class Interpreter:
                 raise ActivityError(self._describe(error)) from None
             finally:
                 self._names.clear()
-                exited = threading.get_ident() in exits.attempts
-                exits.attempts.discard(threading.get_ident())
-            if exited:
+            if threading.get_ident() in exits.attempts:
                 raise ActivityError(exits.REASON)
             return results
 

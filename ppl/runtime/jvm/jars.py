@@ -58,7 +58,8 @@ def resolve(jars: Iterable[str], folders: Sequence[Path] = ()) -> tuple[Path, ..
     Every jar in `folders` is on it, and one that is found there is taken to have its dependencies
     beside it. So a folder that holds an earlier result gives the same class path, offline.
     """
-    wanted = sorted(set(jars))
+    # The first jar that has a class wins, and a workflow's own should.
+    wanted = sorted(set(jars), key=lambda jar: (jar != BEANSHELL, ":" in jar, jar))
     if not wanted:
         return ()
     files = {path.name: path for folder in reversed(folders) for path in _jars_in(folder)}

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib.util
+import locale
+import os
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ppl.runtime.errors import UsageError
 
-# A script that declares a class makes BeanShell reach into whatever it calls.
-_OPENED = "lang io math net nio nio.charset nio.file text util util.regex util.zip"
 _OPTIONS = (
     "-Dfile.encoding=UTF-8",
     "-Duser.language=en",
@@ -23,7 +25,7 @@ _OPTIONS = (
     "-XX:+DisplayVMOutputToStderr",
     "-XX:+UseSerialGC",  # every worker process has a machine, and one core
     "-XX:-OmitStackTraceInFastThrow",  # or exceptions lose their messages once code is hot
-    *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in _OPENED.split()),
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
 )
 _starting = threading.Lock()
 
@@ -64,16 +66,19 @@ def _start() -> None:
     import jpype.config
 
     from ppl.runtime.java.files import when_run_ends
-    from ppl.runtime.jvm import exits
+    from ppl.runtime.jvm import exits, interrupts
 
     if jpype.isJVMStarted():
         raise UsageError("JVM mode must start Java itself, but JPype is already running here")
     library = jpype.getDefaultJVMPath()
-    jpype.startJVM(*_OPTIONS, jvmpath=library, interrupt=False)
+    with _utf8_locale():
+        jpype.startJVM(*_OPTIONS, jvmpath=library, interrupt=False)
+    _open_every_package()
     system = jpype.JClass("java.lang.System")
     system.setOut(system.err)
     system.setIn(jpype.JClass("java.io.InputStream").nullInputStream())
     exits.forbid(library)
+    interrupts.watch()
 
     # An orderly end would wait for every thread that a script left running. Run only the hooks,
     # which is what `deleteOnExit` needs.
@@ -81,3 +86,29 @@ def _start() -> None:
     run_hooks = jpype.JClass("java.lang.Shutdown").class_.getDeclaredMethod("shutdown")
     run_hooks.setAccessible(True)
     when_run_ends(lambda: run_hooks.invoke(None))
+
+
+@contextlib.contextmanager
+def _utf8_locale() -> Iterator[None]:
+    """Java takes the encoding of file names from the environment, and sets the process's locale."""
+    variable, current = os.environ.get("LC_ALL"), locale.setlocale(locale.LC_ALL)
+    os.environ["LC_ALL"] = "C.UTF-8"
+    try:
+        yield
+    finally:
+        del os.environ["LC_ALL"]
+        os.environ.update({} if variable is None else {"LC_ALL": variable})
+        locale.setlocale(locale.LC_ALL, current)
+
+
+def _open_every_package() -> None:
+    """BeanShell predates modules. Once a script declares a class, it reaches into all it calls."""
+    from jpype import JClass, JString
+
+    opener = JClass("java.lang.Module").class_.getDeclaredMethod(
+        "implAddOpensToAllUnnamed", JString
+    )
+    opener.setAccessible(True)
+    for module in JClass("java.lang.ModuleLayer").boot().modules():
+        for package in module.getPackages().toArray():
+            opener.invoke(module, package)

@@ -1,7 +1,7 @@
 """java.io."""
 
 from ppl.runtime.activities.base import Effect
-from ppl.runtime.java import charsets, files, readers, streams, urls, writers
+from ppl.runtime.java import charsets, files, formatter, readers, streams, urls, writers
 from ppl.runtime.java.files import File, FileNotFoundException
 from ppl.runtime.java.readers import BufferedReader, Reader
 from ppl.runtime.java.streams import ByteArrayOutputStream, InputStream, OutputStream
@@ -21,11 +21,12 @@ def _by_path(implementation: Implementation, effect: Effect, rest: str = "") -> 
 
 
 define_exceptions(IOException, causes=True)
-define_exceptions(UnsupportedEncodingException, FileNotFoundException)
+define_exceptions(UnsupportedEncodingException, FileNotFoundException, streams.EOFException)
 
 define(
     "java.io.File",
     File,
+    extends="Comparable",
     members={
         "static String separator": "'/'",
         "static char separatorChar": "'/'",
@@ -100,6 +101,16 @@ define(
     members={
         "new(InputStream)": streams.BufferedInputStream,
         "new(InputStream, int)": streams.BufferedInputStream,
+    },
+)
+
+define(
+    "java.io.DataInputStream",
+    streams.DataInputStream,
+    extends="InputStream",
+    members={
+        "new(InputStream)": streams.DataInputStream,
+        "void readFully(byte[])": streams.DataInputStream.read_fully,
     },
 )
 
@@ -214,6 +225,7 @@ define(
     extends="Writer",
     members={
         "new()": writers.StringWriter,
+        "StringBuffer getBuffer()": "{0}.buffer",
         "void write(String?)": Writer.append,
     },
 )
@@ -247,8 +259,19 @@ define(
     },
 )
 
+define(
+    "java.io.DataOutputStream",
+    streams.DataOutputStream,
+    extends="OutputStream",
+    members={
+        "new(OutputStream)": streams.DataOutputStream,
+        "void writeBytes(String)": streams.DataOutputStream.write_low_bytes,
+    },
+)
+
 _PRINTED = ("boolean", "char", "int", "long", "double", "char[]", "String?", "Object")
-_PRINTS: dict[str, Implementation] = {
+_PRINTS: dict[str, Implementation | Member] = {
+    "This printf(String, Object[])": Member(Printer.printf, accepts=formatter.accepts),
     **{f"void print({kind})": Printer.print for kind in ("String?", *_PRINTED)},
     **{f"void println({kind})": Printer.println for kind in ("", *_PRINTED)},
     "void print(float)": Printer.print_float,

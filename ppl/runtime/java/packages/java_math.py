@@ -3,12 +3,15 @@
 from ppl.runtime.java import big_numbers
 from ppl.runtime.java.big_numbers import BigDecimal, BigInteger, RoundingMode
 from ppl.runtime.java.table import Implementation, define
+from ppl.runtime.java.throwables import ArithmeticException, NumberFormatException
 
 
 def _arithmetic(number: type[BigInteger | BigDecimal]) -> dict[str, Implementation]:
     name = number.__name__
     return {
         f"static {name} valueOf(long)": number,
+        f"static {name} ZERO": number.zero,
+        f"static {name} ONE": number.one,
         f"{name} add({name})": number.add,
         f"{name} subtract({name})": number.subtract,
         f"{name} multiply({name})": number.multiply,
@@ -19,6 +22,7 @@ def _arithmetic(number: type[BigInteger | BigDecimal]) -> dict[str, Implementati
         f"int compareTo({name})": number.compare_to,
         "int intValue()": number.int_value,
         "long longValue()": number.long_value,
+        "float floatValue()": None,
         "double doubleValue()": number.double_value,
     }
 
@@ -26,12 +30,14 @@ def _arithmetic(number: type[BigInteger | BigDecimal]) -> dict[str, Implementati
 define(
     "java.math.RoundingMode",
     RoundingMode,
+    extends="Comparable",
     members={f"static RoundingMode {mode}": mode for mode in RoundingMode},
 )
 define(
     "java.math.BigInteger",
     BigInteger,
-    extends="Number",
+    extends="Number Comparable",
+    rewords=(NumberFormatException,),
     members={
         **_arithmetic(BigInteger),
         "new(String)": big_numbers.parse_integer,
@@ -46,7 +52,8 @@ define(
 define(
     "java.math.BigDecimal",
     BigDecimal,
-    extends="Number",
+    extends="Number Comparable",
+    rewords=(NumberFormatException, ArithmeticException),
     members={
         **_arithmetic(BigDecimal),
         **{f"static int ROUND_{mode}": str(mode.value) for mode in RoundingMode},

@@ -41,7 +41,7 @@ define(
         ),
     },
 )
-define("java.net.URI", URI, members={"URL toURL()": URI.to_url})
+define("java.net.URI", URI, extends="Comparable", members={"URL toURL()": URI.to_url})
 define(
     "java.net.URLConnection",
     URLConnection,

@@ -6,6 +6,7 @@ from ppl.runtime.java.table import Member, define
 define(
     "java.nio.charset.Charset",
     charsets.Charset,
+    extends="Comparable",
     members={
         "static Charset forName(String)": Member(charsets.named, accepts=charsets.accepts),
         "String name()": "str({0})",

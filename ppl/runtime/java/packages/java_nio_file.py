@@ -5,7 +5,12 @@ from ppl.runtime.java import files
 from ppl.runtime.java.table import Member, define
 
 define("java.nio.file.NoSuchFileException", files.NoSuchFileException, extends="IOException")
-define("java.nio.file.Path", files.Path, members={"File toFile()": "{0}.file"})
+define(
+    "java.nio.file.Path",
+    files.Path,
+    extends="Comparable Iterable",
+    members={"File toFile()": "{0}.file"},
+)
 define(
     "java.nio.file.Files",
     members={

@@ -9,6 +9,7 @@ from ppl.runtime.java.table import Member, define
 define(
     "java.util.UUID",
     uuid.UUID,
+    extends="Comparable",
     members={
         "static UUID randomUUID()": Member(codes.random_uuid, Effect.READS),
     },

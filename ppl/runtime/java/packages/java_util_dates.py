@@ -2,16 +2,25 @@
 
 from ppl.runtime.activities.base import Effect
 from ppl.runtime.java import dates
-from ppl.runtime.java.dates import Date, GregorianCalendar
+from ppl.runtime.java.dates import Date, Field, GregorianCalendar
 from ppl.runtime.java.table import Member, define
 
 _CONSTANTS = {
-    **{field.name: field.value for field in dates.Field},
-    "DATE": dates.Field.DAY_OF_MONTH.value,
+    **{field.name: field.value for field in Field},
+    "DATE": Field.DAY_OF_MONTH.value,
     **{name.upper(): number for number, name in enumerate(dates.MONTHS)},
     **{name.upper(): number for number, name in enumerate(dates.WEEKDAYS, 1)},
     "AM": 0,
     "PM": 1,
+}
+_DATE_PARTS = {
+    "Year": (Field.YEAR, 1900),
+    "Month": (Field.MONTH, 0),
+    "Date": (Field.DAY_OF_MONTH, 0),
+    "Day": (Field.DAY_OF_WEEK, 1),
+    "Hours": (Field.HOUR_OF_DAY, 0),
+    "Minutes": (Field.MINUTE, 0),
+    "Seconds": (Field.SECOND, 0),
 }
 _NOW = Member(GregorianCalendar, Effect.READS)
 _DATE_AND_TIME = [", ".join(["int"] * count) for count in (3, 5, 6)]
@@ -32,6 +41,7 @@ define(
 define(
     "java.util.Date",
     Date,
+    extends="Comparable",
     members={
         "new()": Member(dates.today, Effect.READS),
         "new(long)": Date,
@@ -40,11 +50,16 @@ define(
         "boolean before(Date)": "({0}.millis < {1}.millis)",
         "boolean after(Date)": "({0}.millis > {1}.millis)",
         "int compareTo(Date)": Date.compare_to,
+        **{
+            f"int get{name}()": f"({{0}}.field({field.value}) - {origin})"
+            for name, (field, origin) in _DATE_PARTS.items()
+        },
     },
 )
 define(
     "java.util.Calendar",
     GregorianCalendar,
+    extends="Comparable",
     members={
         **{f"static int {name}": str(value) for name, value in _CONSTANTS.items()},
         "static GregorianCalendar getInstance()": _NOW,

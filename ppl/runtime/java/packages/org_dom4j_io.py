@@ -1,11 +1,12 @@
 """org.dom4j.io."""
 
-from ppl.runtime.java.dom4j import SAXReader
+from ppl.runtime.java.dom4j import DocumentException, SAXReader
 from ppl.runtime.java.table import define
 
 define(
     "org.dom4j.io.SAXReader",
     SAXReader,
+    rewords=(DocumentException,),
     members={
         "new()": SAXReader,
         "new(boolean)": SAXReader,

@@ -23,6 +23,8 @@ from ppl.runtime.java.regex.tree import (
 
 def check(root: Node) -> frozenset[int]:
     """Refuses a pattern whose matches could differ. Returns the groups whose text could."""
+    if any(isinstance(node, Repeat) and width(node)[0] > 100_000 for node in walk(root)):
+        raise UntranslatableError("more than 100,000 repetitions")  # `regex` writes them all out
     unsure = frozenset(_unsure_groups(root, sticky=False, optional=False, looped=False))
     references = [node for node in walk(root) if isinstance(node, BackReference)]
     if any(reference.group.number in unsure for reference in references):

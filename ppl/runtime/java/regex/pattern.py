@@ -11,7 +11,17 @@ from typing import cast
 from ppl.runtime.java.regex import limits, sets
 from ppl.runtime.java.regex.parser import parse
 from ppl.runtime.java.regex.render import Alphabet, needs_regex_package, render
-from ppl.runtime.java.regex.tree import Anchor, CharSet, Text, UntranslatableError, walk, width
+from ppl.runtime.java.regex.tree import (
+    Alternation,
+    Anchor,
+    BackReference,
+    CharSet,
+    Repeat,
+    Text,
+    UntranslatableError,
+    walk,
+    width,
+)
 from ppl.runtime.java.throwables import IllegalArgumentException, IndexOutOfBoundsException
 from ppl.runtime.java.utf16 import has_surrogates
 
@@ -33,14 +43,18 @@ class Pattern:
                 self.literal = text
             case CharSet(((low, high),)) if low == high < 0xD800:
                 self.literal = chr(low)
-        # After an empty match Java moves on, whereas Python tries for a longer one.
         self._may_be_empty = width(self.tree.root)[0] == 0
+        self._may_prefer_shorter = any(
+            isinstance(node, Alternation | BackReference)
+            or (isinstance(node, Repeat) and node.greed == "lazy")
+            for node in walk(self.tree.root)
+        )
         self._has_boundary = any(
             node in (Anchor.BOUNDARY, Anchor.NO_BOUNDARY) for node in walk(self.tree.root)
         )
         self._ascii: re.Pattern[str] | None = None
         self._engines: dict[Alphabet, re.Pattern[str]] = {}
-        self._templates: dict[str, str] = {}
+        self._replacement: tuple[str, tuple[str | int, ...]] = "", ()
 
     def __str__(self) -> str:
         return self.source
@@ -71,7 +85,11 @@ class Pattern:
     def find_all(self, text: str) -> Iterator[re.Match[str]]:
         """What successive calls of `Matcher.find` give."""
         engine = self.engine(text)
-        return _stepping(engine, text) if self._may_be_empty else engine.finditer(text)
+        return _stepping(engine, text) if self._must_step(text) else engine.finditer(text)
+
+    def _must_step(self, text: str) -> bool:
+        """After an empty match Java moves on by one unit. Python first tries for a longer match."""
+        return self._may_be_empty and (self._may_prefer_shorter or has_surrogates(text))
 
     def split(self, text: str, limit: int = 0) -> list[str]:
         if limit == 1 or not text:
@@ -93,17 +111,14 @@ class Pattern:
         return pieces
 
     def replace_all(self, text: str, replacement: str) -> str:
-        if self.literal and "$" not in replacement and "\\" not in replacement:
+        plain = "$" not in replacement and "\\" not in replacement
+        if plain and self.literal:
             return text.replace(self.literal, replacement)
-        engine = self.engine(text)
-        # A faulty replacement goes unnoticed until something matches.
-        if replacement not in self._templates and not engine.search(text):
-            return text
-        if not self._may_be_empty:
-            return engine.sub(self.template(replacement), text)
+        if plain and not self._must_step(text):
+            return self.engine(text).sub(replacement, text)
         pieces: list[str] = []
         position = 0
-        for found in _stepping(engine, text):
+        for found in self.find_all(text):
             pieces += text[position : found.start()], self.expand(found, replacement)
             position = found.end()
         return "".join(pieces) + text[position:]
@@ -114,20 +129,12 @@ class Pattern:
         return text
 
     def expand(self, found: re.Match[str], replacement: str) -> str:
-        if "$" not in replacement and "\\" not in replacement:
-            return replacement
-        return found.expand(self.template(replacement))
-
-    def template(self, replacement: str) -> str:
-        """A replacement string in Python's syntax."""
-        if replacement not in self._templates:
-            if len(self._templates) > 64:
-                self._templates = {}
-            self._templates[replacement] = "".join(
-                rf"\g<{part}>" if isinstance(part, int) else part.replace("\\", r"\\")
-                for part in self.replacement_parts(replacement)
-            )
-        return self._templates[replacement]
+        """As in Java, a faulty replacement goes unnoticed until something matches."""
+        known, parts = self._replacement
+        if known != replacement:
+            parts = tuple(self.replacement_parts(replacement))
+            self._replacement = replacement, parts
+        return "".join([part if isinstance(part, str) else found[part] or "" for part in parts])
 
     def replacement_parts(self, replacement: str) -> Iterator[str | int]:
         """Plain text and group numbers."""
