@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 
 from ppl.runtime.driver.result import Result
 from ppl.runtime.errors import PplError, RunError, UsageError
+from ppl.runtime.job import Job
 from ppl.runtime.options import File, Input, Lines, RunOptions
+from ppl.runtime.storage import path_of
 from ppl.runtime.values import Error
-from ppl.taverna import report
-from ppl.taverna.analysis import Choices
-from ppl.taverna.overrides import Overrides, read_overrides
-from ppl.taverna.replay import read_replay
-from ppl.taverna.report import Report
+
+if TYPE_CHECKING:
+    from ppl.pipeline import Pipeline
+    from ppl.taverna.analysis import Choices
+    from ppl.taverna.report import Report
 
 __all__ = [
     "Error",
     "File",
     "Lines",
     "PplError",
-    "Report",
     "Result",
     "RunError",
     "UsageError",
@@ -36,13 +38,26 @@ Location: TypeAlias = str | os.PathLike[str]
 
 
 class Reading(TypedDict, total=False):
-    """How to read a workflow. Every function takes these keywords."""
+    """How to read a Taverna workflow. Every function takes these keywords."""
 
     overrides: Location | None
     replay: Location | None
     registries: Sequence[Location]
     jars: Sequence[Location]
     force_jvm: bool
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A workflow or a pipeline that is ready to run."""
+
+    job: Job
+    stem: str
+    jars: Sequence[Path]
+    warnings: Sequence[str]
+
+
+Runnable: TypeAlias = "Location | Pipeline | Prepared"
 
 
 def _existing(location: Location) -> Path:
@@ -52,10 +67,15 @@ def _existing(location: Location) -> Path:
 
 
 def _path(location: Location | None) -> Path | None:
-    return None if location is None else Path(location)
+    return None if location is None else path_of(location)
 
 
-def choices(
+def is_pipeline(workflow: Runnable) -> bool:
+    is_path = isinstance(workflow, str | os.PathLike)
+    return not is_path or str(workflow).lower().endswith(".py")
+
+
+def _choices(
     *,
     overrides: Location | None = None,
     replay: Location | None = None,
@@ -63,6 +83,10 @@ def choices(
     jars: Sequence[Location] = (),
     force_jvm: bool = False,
 ) -> Choices:
+    from ppl.taverna.analysis import Choices
+    from ppl.taverna.overrides import Overrides, read_overrides
+    from ppl.taverna.replay import read_replay
+
     return Choices(
         overrides=read_overrides(Path(overrides)) if overrides else Overrides(),
         replay=read_replay(Path(replay)) if replay else {},
@@ -73,36 +97,86 @@ def choices(
 
 
 def check(workflow: Location, **reading: Unpack[Reading]) -> Report:
-    """Says whether a workflow can run, and why not. Executes nothing."""
-    return report.check(_existing(workflow), choices(**reading))
+    """Says whether a workflow can run, and why not. Only a pipeline's file is executed."""
+    from ppl.taverna import report
+    from ppl.taverna.diagnostics import Diagnostic
+
+    path = _existing(workflow)
+    if not is_pipeline(path):
+        return report.check(path, _choices(**reading))
+    try:
+        _prepare_pipeline(path, reading)
+    except UsageError as error:
+        fault = Diagnostic("pipeline", "invalid", f"{error}".rstrip(".") + ".", "Correct the file.")
+        return report.Report(path, _choices(), [fault])
+    return report.Report(path, _choices(), [])
 
 
-def explain(workflow: Location, **reading: Unpack[Reading]) -> str:
-    """Describes a workflow's processors, and the stages that they are fused into."""
+def _prepare_pipeline(source: Location | Pipeline, reading: Reading) -> Prepared:
+    from ppl.pipeline import Pipeline
+    from ppl.pipeline.compiling import compile_pipeline, load
+
+    if given := [key for key, value in reading.items() if value and key != "jars"]:
+        raise UsageError(
+            f"'{given[0]}' is for Taverna workflows. In a pipeline, give it to .workflow()."
+        )
+    pipeline = source if isinstance(source, Pipeline) else load(_existing(source))
+    inner = [prepare(one.path, **one.reading) for one in pipeline.workflows.values()]
+    also = " ".join(one.job.fingerprint for one in inner)
+    return Prepared(
+        compile_pipeline(pipeline, [one.job.workflow for one in inner], also),
+        pipeline.name if isinstance(source, Pipeline) else Path(source).stem,
+        [*map(_existing, reading.get("jars", ())), *(jar for one in inner for jar in one.jars)],
+        [warning for one in inner for warning in one.warnings],
+    )
+
+
+def prepare(workflow: Runnable, **reading: Unpack[Reading]) -> Prepared:
+    """Raises UsageError if it cannot run. A pipeline's file is executed."""
+    if isinstance(workflow, Prepared):
+        return workflow
+    if is_pipeline(workflow) or not isinstance(workflow, str | os.PathLike):
+        return _prepare_pipeline(workflow, reading)
+    report = check(workflow, **reading)
+    warnings = list(map(report.line, report.warnings))
+    return Prepared(report.job, report.path.resolve().stem, report.choices.jars, warnings)
+
+
+def explain(workflow: Location | Pipeline, **reading: Unpack[Reading]) -> str:
+    """Describes the processors or operations, and the stages that they are fused into."""
+    if is_pipeline(workflow) or not isinstance(workflow, str | os.PathLike):
+        from ppl.plan.description import describe
+
+        job = prepare(workflow, **reading).job
+        return "\n".join([f"Pipeline {job.name}", *describe(job)])
     from ppl.taverna.explanation import explain
 
     return explain(check(workflow, **reading))
 
 
 def translate(
-    workflow: Location | Report,
+    workflow: Runnable,
     out: Location | None = None,
     *,
     target: str = "spark",
+    oozie: bool = False,
+    cloudgene: bool = False,
+    bundle_wheels: bool = False,
     **reading: Unpack[Reading],
 ) -> Path:
     """Writes a job package to a new or empty folder, by default NAME-TARGET, and returns that."""
-    from ppl.targets.package import write_package
+    from ppl.targets.package import Additions, write_package
 
-    checked = workflow if isinstance(workflow, Report) else check(workflow, **reading)
-    folder = Path(out or f"{checked.path.resolve().stem}-{target}")
-    write_package(checked.job, target, folder, checked.choices.jars)
+    prepared = prepare(workflow, **reading)
+    folder = Path(out or f"{prepared.stem}-{target}")
+    additions = Additions(oozie=oozie, cloudgene=cloudgene, libraries=bundle_wheels)
+    write_package(prepared.job, target, folder, prepared.jars, additions)
     return folder
 
 
 def run(
-    workflow: Location | Report,
-    inputs: Mapping[str, Input] | None = None,
+    workflow: Runnable,
+    inputs: Mapping[str, Input | os.PathLike[str] | float] | None = None,
     *,
     combine: Literal["dot", "cross"] | None = None,
     out: Location | None = None,
@@ -116,17 +190,24 @@ def run(
     engine: str = "local",
     master: str | None = None,
     workers: int | None = None,
+    engine_options: Sequence[str] = (),
+    worker_python: str | None = None,
+    bundle_wheels: bool = False,
     **reading: Unpack[Reading],
 ) -> Result:
-    """Runs a workflow, which executes its code. Failed items are in the result; they do not raise.
+    """Runs a workflow or a pipeline, which executes its code. Failed items do not raise.
 
-    Raises UsageError if nothing was run, and RunError if the run broke off.
+    A path or a number among the inputs is taken as its text. Raises UsageError if nothing was run,
+    and RunError if the run broke off.
     """
     from ppl.runtime.driver.run import run_job
 
-    checked = workflow if isinstance(workflow, Report) else check(workflow, **reading)
+    prepared = prepare(workflow, **reading)
     options = RunOptions(
-        inputs=inputs or {},
+        inputs={
+            port: str(given) if isinstance(given, os.PathLike | int | float) else given
+            for port, given in (inputs or {}).items()
+        },
         combine=combine,
         out=_path(out),
         format=format,
@@ -136,9 +217,12 @@ def run(
         max_failures=max_failures,
         time_limit=time_limit,
         scratch=_path(scratch),
-        jars=checked.choices.jars,
+        jars=prepared.jars,
         engine=engine,
         master=master,
         workers=workers,
+        engine_options=engine_options,
+        worker_python=worker_python,
+        bundle_wheels=bundle_wheels,
     )
-    return run_job(checked.job, options)
+    return run_job(prepared.job, options)

@@ -22,11 +22,14 @@ TINY = Sizes(
     batch_bytes=40,
     first_batch_rows=2,
     task_bytes=60,
+    split_bytes=500,
+    run_bytes=300,
     task_rows=1,
     column_task_rows=2,
     task_items=2,
     kernel_rows=1,
     inline_bytes=0,
+    light_bytes=0,
     uncounted_bytes=0,
 )
 

@@ -1,7 +1,8 @@
 """Times short tool calls through `ppl run` against `xargs -P`: python -m tools.benchmark_tools
 
-The goal is a ratio of at most 1.25. Both sides start the same program with the same arguments, on
-the cores that this process may use, and their outputs are compared.
+The goal is a ratio of at most 1.25. Both sides run the same command on the cores that this process
+may use, and their outputs are compared. Taverna starts every command through a shell, so the case
+"program alone", where xargs starts none, is the strictest.
 """
 
 from __future__ import annotations
@@ -22,7 +23,8 @@ from tools.authoring import save, tool, workflow
 GOAL = 1.25
 # For each case: the tool's command, and what xargs runs for one item.
 CASES = {
-    "one program": ("basename %%path%%", ["basename"]),
+    "program in sh": ("basename %%path%%", ["/bin/sh", "-c", 'basename "$1"', "sh"]),
+    "program alone": ("basename %%path%%", ["basename"]),
     "shell script": (
         'test -n "%%path%%" && basename "%%path%%"',
         ["/bin/sh", "-c", 'test -n "$1" && basename "$1"', "sh"],

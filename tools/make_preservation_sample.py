@@ -95,13 +95,18 @@ MIGRATION = workflow(
 
 def write_images(folder: Path) -> None:
     from PIL import Image
+    from PIL.TiffImagePlugin import SAMPLESPERPIXEL
 
     ramp = Image.linear_gradient("L").resize((32, 32))
     rings = Image.radial_gradient("L").resize((32, 32))
     folder.mkdir(parents=True, exist_ok=True)
     Image.merge("RGB", (ramp, rings, ramp.rotate(90))).save(folder / "colour.tif")
-    rings.save(folder / "grey.tif")
-    Image.frombytes("I;16", (16, 32), rings.tobytes()).save(folder / "grey 16-bit.tif")
+    # Pillow leaves this tag out when it is 1, and opj_compress needs it.
+    grey = {SAMPLESPERPIXEL: 1}
+    rings.save(folder / "grey.tif", tiffinfo=grey)
+    Image.frombytes("I;16", (16, 32), rings.tobytes()).save(
+        folder / "grey 16-bit.tif", tiffinfo=grey
+    )
 
 
 if __name__ == "__main__":

@@ -153,6 +153,7 @@ class Failure(Node):
     """
 
     reason: str
+    # Only a syntax error has one.
     column: int = field(default=0, compare=False)
 
 
@@ -340,6 +341,13 @@ def walk(*nodes: Node) -> Iterator[Node]:
         node = stack.pop()
         yield node
         stack.extend(reversed(list(children(node))))
+
+
+def syntax_error(program: Program) -> Failure | None:
+    match program.statements:
+        case (*_, Failure() as last) if last.column:
+            return last
+    return None
 
 
 def dotted(node: Node | None) -> str | None:

@@ -1,4 +1,4 @@
-"""Say whether workflows can run, and why not. Nothing is executed.
+"""Say whether workflows can run, and why not. No Taverna workflow is executed.
 
 examples:
   ppl check workflows/
@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import argparse
 import json
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from ppl.cli import reading
@@ -29,7 +31,9 @@ def execute(arguments: argparse.Namespace) -> int:
     from ppl.taverna import survey
     from ppl.taverna.starter import write_starter
 
-    reports = survey.check_all(arguments.paths, api.choices(**reading.keywords(arguments)))
+    paths = survey.find_workflows(arguments.paths)
+    with redirect_stdout(sys.stderr):
+        reports = [api.check(path, **reading.keywords(arguments)) for path in paths]
     if arguments.write_overrides:
         write_starter(reports, arguments.write_overrides)
     if arguments.format == "json":

@@ -8,6 +8,7 @@ examples:
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from ppl.cli import reading
@@ -30,11 +31,21 @@ def execute(arguments: argparse.Namespace) -> int:
     from ppl import api
     from ppl.runtime.doctor import examine
 
-    report = arguments.workflow and api.check(arguments.workflow, **reading.keywords(arguments))
-    needs, jars = (report.needs, report.choices.jars) if report else (None, ())
-    errors = report.errors if report else []
+    needs, errors = None, []
+    jars: Sequence[Path] = ()
+    if arguments.workflow and api.is_pipeline(arguments.workflow):
+        ready = reading.prepared(arguments)
+        needs, jars = ready.job.needs(), ready.jars
+    elif arguments.workflow:
+        # What the other processors of a blocked workflow need is still worth knowing.
+        report = api.check(arguments.workflow, **reading.keywords(arguments))
+        needs, jars, errors = (
+            report.needs,
+            report.choices.jars,
+            list(map(report.line, report.errors)),
+        )
     for error in errors:
-        print(report.line(error))
+        print(error)
     findings = list(examine(needs, jars, arguments.master, arguments.out))
     for finding in findings:
         print(finding)

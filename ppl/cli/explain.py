@@ -12,7 +12,7 @@ from ppl.cli import reading
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("workflow", metavar="WORKFLOW", help="a .t2flow or .wfbundle")
+    parser.add_argument("workflow", metavar="WORKFLOW", help="a .t2flow, .wfbundle or .py")
     parser.add_argument("--format", choices=("text",), default="text")
     reading.add_arguments(parser)
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import argparse
 import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ppl.api import Reading, Report
+    from ppl.api import Prepared, Reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,12 +36,13 @@ def keywords(arguments: argparse.Namespace) -> Reading:
     }
 
 
-def runnable(arguments: argparse.Namespace) -> Report:
-    """The workflow, with its warnings shown. Raises UsageError if it cannot run."""
+def prepared(arguments: argparse.Namespace) -> Prepared:
+    """The workflow or pipeline, with its warnings shown. Raises UsageError if it cannot run."""
     from ppl import api
 
-    report = api.check(arguments.workflow, **keywords(arguments))
-    report.require_translatable()
-    for warning in report.warnings:
-        print(report.line(warning), file=sys.stderr)
-    return report
+    # Loading a pipeline executes it, and standard output is for results.
+    with redirect_stdout(sys.stderr):
+        ready = api.prepare(arguments.workflow, **keywords(arguments))
+        for warning in ready.warnings:
+            print(warning)
+    return ready

@@ -37,5 +37,5 @@ def _start_package(arguments: argparse.Namespace) -> NoReturn:
 def execute(arguments: argparse.Namespace) -> int:
     if is_package(Path(arguments.workflow)):
         _start_package(arguments)
-    report = reading.runnable(arguments)
-    return run_and_print(report.job, options.from_arguments(arguments, jars=report.choices.jars))
+    ready = reading.prepared(arguments)
+    return run_and_print(ready.job, options.from_arguments(arguments, jars=ready.jars))

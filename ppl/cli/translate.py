@@ -14,7 +14,7 @@ from ppl.targets import TARGETS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("workflow", metavar="WORKFLOW", help="a .t2flow or .wfbundle")
+    parser.add_argument("workflow", metavar="WORKFLOW", help="a .t2flow, .wfbundle or .py")
     parser.add_argument("--target", choices=TARGETS, default="spark")
     parser.add_argument("--out", metavar="DIR", help="a new or empty folder (default: NAME-TARGET)")
     reading.add_arguments(parser)
@@ -23,5 +23,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from ppl import api
 
-    print(api.translate(reading.runnable(arguments), arguments.out, target=arguments.target))
+    print(api.translate(reading.prepared(arguments), arguments.out, target=arguments.target))
     return 0

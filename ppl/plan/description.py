@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ppl.runtime.job import Job, Scan, Stage
 from ppl.runtime.operations import (
+    Apply,
     Argument,
     Check,
     Concatenate,
@@ -13,7 +14,9 @@ from ppl.runtime.operations import (
     Expand,
     Gate,
     Group,
+    GroupByKey,
     Join,
+    JoinByKey,
     Literal,
     Load,
     Lookup,
@@ -21,12 +24,14 @@ from ppl.runtime.operations import (
     Operation,
     Pack,
     Program,
+    Read,
     Save,
     Shuffle,
     Summarize,
     Transform,
     Union,
 )
+from ppl.runtime.records.operators import Function, Sort
 from ppl.runtime.steps import SIDE_EFFECTS
 
 
@@ -72,6 +77,18 @@ def _operation(operation: Operation | Scan) -> str:
             return f"check      {', '.join(whole + inside) or 'nothing'} for errors"
         case Gate(column, check):
             return f"gate       {column} by {check}"
+        case Read(port, loader):
+            return f"load       {port} with {type(loader).__name__}"
+        case Apply(Function(name, kind) as function, column):
+            return f"{kind:10} {name}({column}){', by batch' * function.batched}"
+        case Apply(Sort(aggregate=aggregate), column):
+            return f"{'combine' if aggregate else 'sort':10} {column} by key"
+        case Apply(operator, column):
+            return f"workflow   {operator.name}({column})"
+        case GroupByKey(column, reducer, name):
+            return f"group      {column}" + f", then summarize with {name}" * bool(reducer)
+        case JoinByKey(columns):
+            return f"join       {', '.join(columns)} by key"
         case Save(column, port, prefix=prefix):
             return f"save       {column} as {port}{list(prefix) if prefix else ''}"
 
@@ -108,7 +125,7 @@ def describe(job: Job) -> Iterator[str]:
             yield from _operations(filter(None, [stage.source, *stage.operations]), "    ")
         else:
             yield f"  {_operation(stage)}"
-    if job.workflow.inputs:
+    if job.workflow.inputs and job.workflow.calls:
         yield ""
         yield "If an input is deeper than its port, all of this runs for each of its items, in one"
         yield "parallel stage."

@@ -14,11 +14,12 @@ from ppl.plan.graph import Plan
 from ppl.runtime.job import Scan, Stage, Store
 from ppl.runtime.operations import (
     ONCE,
+    Apply,
     Expand,
     Lookup,
     Pack,
     RowOperation,
-    Shuffle,
+    Source,
     View,
     arguments,
     reads,
@@ -29,7 +30,7 @@ from ppl.runtime.steps import activities_in, effects_of
 @dataclass(eq=False)
 class _Draft:
     number: int
-    source: Scan | Shuffle | View | None
+    source: Scan | Source | View | None
     operations: list[RowOperation] = field(default_factory=list)
     has_effects: bool = False
     stores: dict[str, None] = field(default_factory=dict)
@@ -49,13 +50,13 @@ class _Fusion:
                 self._draft_of[node] = self._place(node, operation)
             else:
                 draft = self._draft_of[node] = self._start(operation)
-                if isinstance(operation, Shuffle):
+                if isinstance(operation, Source):
                     self._holder[operation.into] = draft
                 self._connect(node, draft, reads(operation))
         order = nx.lexicographical_topological_sort(self._graph, key=lambda draft: draft.number)
         return tuple(map(self._finish, order))
 
-    def _start(self, source: Scan | Shuffle | View | None) -> _Draft:
+    def _start(self, source: Scan | Source | View | None) -> _Draft:
         draft = _Draft(len(self._graph), source)
         self._graph.add_node(draft)
         return draft
@@ -84,7 +85,7 @@ class _Fusion:
         self._connect(node, draft, columns)
         draft.operations.append(operation)
         draft.has_effects |= has_effects
-        if isinstance(operation, Expand | Pack):
+        if isinstance(operation, Expand | Pack | Apply):
             self._holder[operation.into] = draft
         return draft
 

@@ -11,6 +11,7 @@ import networkx as nx
 
 from ppl.runtime.operations import (
     ONCE,
+    Apply,
     Argument,
     Check,
     Concatenate,
@@ -19,12 +20,15 @@ from ppl.runtime.operations import (
     Expand,
     Gate,
     Group,
+    GroupByKey,
     Join,
+    JoinByKey,
     Literal,
     Lookup,
     Merge,
     Operation,
     Pack,
+    Read,
     Summarize,
     Transform,
     Union,
@@ -130,6 +134,8 @@ class Plan:
                 return new_rows(into, 1, shapes[column].depth)
             case Gate(column, _, into):
                 return new_rows(into, shapes[column].rank, shapes[column].depth)
+            case Read(into=into) | Apply(into=into) | GroupByKey(into=into) | JoinByKey(into=into):
+                return new_rows(into, 1)
             case Check(into=into):
                 return new_rows(into, 0)
         return {}

@@ -1,18 +1,101 @@
-"""The runtime's own files, for job packages and for a cluster's workers."""
+"""What travels, in job packages and to a cluster's workers: the runtime and its libraries."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
+from ppl.runtime.errors import UsageError
+
 # What any job needs, besides the wheels of its activities and its engine.
-WHEELS = ("fsspec>=2024.6", "loky>=3.5", "numpy>=2.0", "pyarrow>=18", "tqdm>=4.66")
+WHEELS = (
+    "cloudpickle>=3",
+    "fsspec>=2024.6",
+    "loky>=3.5",
+    "numpy>=2.0",
+    "pyarrow>=18",
+    "requests>=2.31",
+    "tqdm>=4.66",
+)
+# The folder of a job package that holds its wheels, installed.
+LIBRARIES = "libraries"
+
+# A worker is this shell script followed by a zip, which Python can start.
+_LAUNCHER = """\
+for python in {pythons}; do
+    "$python" -c 'import sys; sys.exit(sys.version_info[:2] != {version})' </dev/null 2>/dev/null &&
+        exec "$python" "$0"
+done
+exit 127
+"""
+# Native code cannot be imported from a zip.
+_MAIN = f"""\
+import os, sys, tempfile, zipfile
+
+folder = os.path.abspath(tempfile.mkdtemp(dir="."))
+zipfile.ZipFile(sys.path[0]).extractall(folder)
+sys.path[:1] = [folder, os.path.join(folder, "{LIBRARIES}")]
+
+from ppl.runtime.engines.worker import main
+
+main()
+"""
 
 
-def runtime_files() -> Iterator[tuple[str, bytes]]:
-    """Each file's path, starting with ppl/, and its content."""
-    folder = Path(__file__).parent
-    yield "ppl/__init__.py", b'"""Only the runtime of ppl is here."""\n'
+def files_in(folder: Path, prefix: str = "") -> Iterator[tuple[str, bytes]]:
     for path in sorted(folder.rglob("*")):
         if path.is_file() and "__pycache__" not in path.parts:
-            yield f"ppl/runtime/{path.relative_to(folder).as_posix()}", path.read_bytes()
+            yield prefix + path.relative_to(folder).as_posix(), path.read_bytes()
+
+
+def runtime_files(*, pipelines: bool = True) -> Iterator[tuple[str, bytes]]:
+    """Each file's path, starting with ppl/, and its content. Pipelines need their library too."""
+    yield "ppl/__init__.py", b'"""Only what a job needs of ppl is here."""\n'
+    for folder in ("runtime", "pipeline", "plan") if pipelines else ("runtime",):
+        yield from files_in(Path(__file__).parents[1] / folder, f"ppl/{folder}/")
+
+
+def write_zip(path: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """After whatever the file holds already."""
+    with zipfile.ZipFile(path, "a") as archive:
+        for name, content in files:
+            archive.writestr(name, content)
+
+
+def write_worker(path: Path, pythons: Sequence[str], libraries: Path | None) -> None:
+    """One file for `sh`, which runs in the first of `pythons` that is the same version as this."""
+    launcher = _LAUNCHER.format(pythons=shlex.join(pythons), version=sys.version_info[:2])
+    path.write_bytes(os.fsencode(launcher))
+    bundled = files_in(libraries, f"{LIBRARIES}/") if libraries else ()
+    write_zip(path, chain([("__main__.py", _MAIN.encode())], runtime_files(), bundled))
+
+
+def _as_installed(requirement: str) -> Iterator[str]:
+    from importlib import metadata
+
+    yield requirement
+    name = re.split(r"[^\w.-]", requirement)[0]
+    with suppress(metadata.PackageNotFoundError):
+        yield f"{name}=={metadata.version(name)}"
+
+
+def install_libraries(requirements: Iterable[str], folder: Path) -> None:
+    """In the versions that are installed here, so that workers and driver agree."""
+    wanted = [line for requirement in requirements for line in _as_installed(requirement)]
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    options = ["--only-binary", ":all:", "--no-compile", "--target", str(folder), "--"]
+    done = subprocess.run([*pip, *options, *wanted], capture_output=True, text=True)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise UsageError(f"pip could not bundle the wheels: {cause}")
+    # These scripts name this computer's Python.
+    shutil.rmtree(folder / "bin", ignore_errors=True)

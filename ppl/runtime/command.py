@@ -12,7 +12,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from ppl.runtime.errors import PplError
+from ppl.runtime import engines
+from ppl.runtime.errors import PplError, UsageError
 from ppl.runtime.options import RunOptions, add_arguments, from_arguments
 
 if TYPE_CHECKING:
@@ -26,6 +27,15 @@ def say(text: str) -> None:
 def run_and_print(job: Job, options: RunOptions) -> int:
     from ppl.runtime.driver.run import run_job
 
+    if options.dry_run:
+        print(engines.create(options, job.name).commands())
+        return 0
+    if options.plot:
+        from ppl.runtime.plots import check_plot
+
+        check_plot(options.plot)
+        if options.out and options.format != "jsonl":
+            raise UsageError("--plot reads the outputs back, and so needs --format jsonl")
     # Standard output is for the result alone.
     with redirect_stdout(sys.stderr):
         result = run_job(job, options)
@@ -34,6 +44,8 @@ def run_and_print(job: Job, options: RunOptions) -> int:
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
     for note in result.notes:
         say(note)
+    if options.plot:
+        result.plot(options.plot)
     return result.exit_status
 
 

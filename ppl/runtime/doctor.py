@@ -17,6 +17,7 @@ from ppl.runtime import engines
 from ppl.runtime.activities.base import Needs
 from ppl.runtime.bundle import WHEELS
 from ppl.runtime.errors import PplError
+from ppl.runtime.options import RunOptions
 
 
 class Finding(NamedTuple):
@@ -87,7 +88,7 @@ def _cluster(needs: Needs, master: str, out: Path) -> Iterator[Finding]:
     try:
         with (
             tempfile.TemporaryDirectory(prefix=".ppl-doctor-", dir=existing) as folder,
-            engines.create("spark", master, None, "ppl doctor") as engine,
+            engines.create(RunOptions(engine="spark", master=master), "ppl doctor") as engine,
         ):
             (probe := Path(folder, "probe")).touch()
             answers = engine.on_workers(partial(_on_a_worker, needs, probe))

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ppl.runtime.activities.base import Activity, Effect, Needs
 from ppl.runtime.operations import (
     ONCE,
+    Apply,
     Dot,
+    GroupByKey,
     Lookup,
     RowOperation,
     Save,
-    Shuffle,
+    Source,
     Transform,
     View,
     arguments,
     reads,
     writes,
 )
+from ppl.runtime.records.operators import Execute
 from ppl.runtime.steps import Step, activities_in, effects_of, needs_of, steps_in
 
 
@@ -46,7 +50,7 @@ class Stage:
     """Operations that one task applies to its share of the source's rows, batch by batch."""
 
     # Without a source the stage has the one row of ONCE.
-    source: Scan | Shuffle | None = None
+    source: Scan | Source | None = None
     operations: tuple[RowOperation, ...] = ()
     stores: tuple[Store, ...] = ()
 
@@ -88,7 +92,8 @@ class Stage:
 
     @cached_property
     def effects(self) -> Effect:
-        return effects_of(self.activities)
+        executes = isinstance(self.source, GroupByKey) and isinstance(self.source.reducer, Execute)
+        return effects_of(self.activities) | (Effect.PROCESS if executes else Effect.NONE)
 
     @property
     def max_tasks(self) -> int | None:
@@ -98,7 +103,12 @@ class Stage:
 
     @property
     def processors(self) -> list[str]:
-        return list(dict.fromkeys(step.processor for step in steps_in(self.operations)))
+        """Or the operations of a pipeline."""
+        names = [step.processor for step in steps_in(self.operations)]
+        names += (op.operator.name for op in self.operations if isinstance(op, Apply))
+        return list(
+            dict.fromkeys([self.rows, *names] if isinstance(self.source, GroupByKey) else names)
+        )
 
 
 @dataclass(frozen=True)
@@ -111,6 +121,8 @@ class Job:
     dots: tuple[Dot, ...] = ()
     # Of the files that it was translated from. A run is resumed only by the same job.
     fingerprint: str = ""
+    # The sources of the user's modules that its tasks import, by path.
+    modules: Mapping[str, str] = field(default_factory=dict)
 
     def steps(self) -> list[Step]:
         return list(steps_in([Transform(self.workflow)]))

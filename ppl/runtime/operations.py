@@ -8,18 +8,23 @@ Rows exist only where there is a cell. A position that has no row, but lies befo
 an empty list, which is exactly how Taverna rebuilds the results of an iteration.
 
 An operation that makes new rows names them, and their first column, `into`.
+
+A pipeline's collection is one such column, with rows of its own. Its records have an order but
+need no index, so it is grouped and joined by key.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ppl.runtime.activities.base import Port
 from ppl.runtime.values import Value
 
 if TYPE_CHECKING:
+    from ppl.runtime.formats.base import Loader, Saver
+    from ppl.runtime.records.operators import Operator, Reducer
     from ppl.runtime.steps import Step
 
 # The single row that a workflow starts with. Its index is empty.
@@ -152,6 +157,43 @@ class Save:
     # Nothing is written if one of these checks is an error. A Save with `only_error` writes that.
     unless: tuple[str, ...] = ()
     only_error: bool = False
+    # For a pipeline's output that is one file.
+    saver: Saver | None = None
+
+
+@dataclass(frozen=True)
+class Read:
+    """A pipeline's input: the records in the files that the port names."""
+
+    port: str
+    loader: Loader[Any]
+    into: str
+
+
+@dataclass(frozen=True)
+class Apply:
+    """A pipeline's transform: any number of records for each record."""
+
+    operator: Operator
+    column: str
+    into: str
+    rows: str
+
+
+@dataclass(frozen=True)
+class GroupByKey:
+    """Brings equal keys together from sorted runs, and summarizes each group."""
+
+    column: str
+    reducer: Reducer
+    into: str
+
+
+@dataclass(frozen=True)
+class JoinByKey:
+    columns: tuple[str, str]
+    into: str
+    keep_unmatched: bool = False
 
 
 @dataclass(frozen=True)
@@ -202,9 +244,10 @@ class Gate:
 # Views describe stored columns anew, from their committed counts. They read no data.
 View: TypeAlias = Load | Union | Concatenate | Check | Gate
 # These need rows from beyond one batch, so a stage starts at each.
-Shuffle: TypeAlias = Group | Join | Cross
-RowOperation: TypeAlias = Transform | Merge | Expand | Pack | Summarize | Save
-Operation: TypeAlias = RowOperation | Shuffle | View
+Shuffle: TypeAlias = Group | Join | Cross | GroupByKey | JoinByKey
+Source: TypeAlias = Shuffle | Read
+RowOperation: TypeAlias = Transform | Merge | Expand | Pack | Summarize | Apply | Save
+Operation: TypeAlias = RowOperation | Source | View
 
 
 def arguments(operation: Operation) -> Iterator[Argument]:
@@ -215,14 +258,14 @@ def arguments(operation: Operation) -> Iterator[Argument]:
             yield from operation.unless
         case Merge():
             yield from operation.items
-        case Expand() | Pack():
+        case Expand() | Pack() | Apply():
             yield operation.column
         case Save():
             yield operation.column
             yield from map(Lookup, operation.unless)
-        case Group() | Summarize() | Concatenate():
+        case Group() | GroupByKey() | Summarize() | Concatenate():
             yield Lookup(operation.column)
-        case Join() | Cross() | Union():
+        case Join() | JoinByKey() | Cross() | Union():
             yield from map(Lookup, operation.columns)
         case Check():
             yield from map(Lookup, operation.whole + operation.inside)

@@ -6,6 +6,7 @@ import argparse
 import json
 import math
 import os
+import shlex
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +15,10 @@ from typing import Any, Literal, TypeAlias
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.sizes import Sizes
-from ppl.runtime.values import Value, from_json
+from ppl.runtime.storage import path_of
+from ppl.runtime.values import Value, as_text, from_json
 
-ENGINES = ("local", "spark")
+ENGINES = ("local", "spark", "mapreduce", "pig")
 FORMATS = ("jsonl", "lines", "parquet", "taverna")
 
 
@@ -46,6 +48,7 @@ class RunOptions:
     resume: bool = False
     keep_going: bool = False
     record: Path | None = None
+    plot: Path | None = None
     # None stops only a hopeless run, and math.inf none at all.
     max_failures: float | None = None
     time_limit: float | None = None
@@ -54,6 +57,12 @@ class RunOptions:
     engine: str = "local"
     master: str | None = None
     workers: int | None = None
+    engine_options: Sequence[str] = ()
+    worker_python: str | None = None
+    bundle_wheels: bool = False
+    dry_run: bool = False
+    # The job package that was started. Its libraries and its engine's script are used.
+    package: Path | None = None
     sizes: Sizes = field(default_factory=Sizes)
 
 
@@ -98,13 +107,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     group = parser.add_argument_group("outputs")
     group.add_argument(
-        "--out", type=Path, metavar="DIR", help="a new or empty folder (default: print JSON)"
+        "--out", type=path_of, metavar="DIR", help="a new or empty folder (default: print JSON)"
     )
     group.add_argument(
         "--format", choices=FORMATS, default="jsonl", help="of the files in --out (default: jsonl)"
     )
     group.add_argument(
         "--record", type=Path, metavar="FILE", help="save what --replay needs to repeat this run"
+    )
+    group.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw the numeric outputs (.png, .svg or .pdf)"
     )
 
     group = parser.add_argument_group("failures")
@@ -128,13 +140,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("where to run")
     group.add_argument("--engine", choices=ENGINES, help="default: local, or a package's target")
     group.add_argument(
-        "--master", metavar="URL", help="default: your Spark configuration, else local[*]"
-    )
-    group.add_argument(
         "--workers", type=_above(0, int), metavar="N", help="tasks at a time (default: all cores)"
     )
     group.add_argument(
         "--scratch", type=Path, metavar="DIR", help="for tools' folders (default: the temp folder)"
+    )
+
+    group = parser.add_argument_group("clusters")
+    group.add_argument(
+        "--master",
+        metavar="URL",
+        help="Spark: its master (default: your configuration, else local[*]). "
+        "MapReduce and Pig: local or yarn (default: yarn if Hadoop is installed)",
+    )
+    group.add_argument(
+        "--engine-options",
+        type=shlex.split,
+        action="extend",
+        default=[],
+        metavar="'WORDS'",
+        help="passed on to spark-submit, mrjob or pig",
+    )
+    group.add_argument(
+        "--worker-python", metavar="PATH", help="on the nodes (default: the same path as here)"
+    )
+    group.add_argument(
+        "--bundle-wheels", action="store_true", help="send the libraries, so nodes need only Python"
+    )
+    group.add_argument(
+        "--dry-run", action="store_true", help="print the engine's commands, and run nothing"
     )
 
 
@@ -158,9 +192,9 @@ def _read_inputs(path: str) -> list[tuple[str, Input]]:
 def from_arguments(
     arguments: argparse.Namespace, engine: str = "local", jars: Sequence[Path] = ()
 ) -> RunOptions:
-    """`engine` is the default, which --engine and --master override."""
+    """`engine` is the default. With --master, Spark takes the place of the local engine."""
     inputs: list[tuple[str, Input]] = [
-        *((port, os.fsencode(text)) for port, text in arguments.input),
+        *((port, as_text(os.fsencode(text))) for port, text in arguments.input),
         *((port, File(path)) for port, path in arguments.input_file),
         *((port, Lines(path)) for port, path in arguments.input_lines),
         *(pair for path in arguments.inputs for pair in _read_inputs(path)),
@@ -173,11 +207,17 @@ def from_arguments(
         resume=arguments.resume,
         keep_going=arguments.keep_going,
         record=arguments.record,
+        plot=arguments.plot,
         max_failures=arguments.max_failures,
         time_limit=arguments.time_limit,
         scratch=arguments.scratch,
         jars=jars,
-        engine=arguments.engine or ("spark" if arguments.master else engine),
+        engine=arguments.engine or ("spark" if arguments.master and engine == "local" else engine),
         master=arguments.master,
         workers=arguments.workers,
+        engine_options=arguments.engine_options,
+        worker_python=arguments.worker_python,
+        bundle_wheels=arguments.bundle_wheels,
+        dry_run=arguments.dry_run,
+        package=getattr(arguments, "package", None),
     )

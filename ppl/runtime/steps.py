@@ -8,7 +8,8 @@ from functools import reduce
 from operator import or_
 
 from ppl.runtime.activities.base import Activity, Effect, ListRule, Needs, Port
-from ppl.runtime.operations import Operation, Program, Transform
+from ppl.runtime.operations import Apply, Operation, Program, Transform
+from ppl.runtime.records.operators import Embedded
 
 SIDE_EFFECTS = Effect.WRITES | Effect.NETWORK | Effect.PROCESS
 
@@ -64,6 +65,8 @@ class Step:
     max_jobs: int | None = None
     # The user has replaced the workflow's own activity.
     stand_in: bool = False
+    # The law that the whole step obeys, under the step's own port name.
+    list_rule: ListRule | None = None
 
     @property
     def recorded(self) -> bool:
@@ -75,20 +78,12 @@ class Step:
         found = [call.target for call in self.calls if isinstance(call.target, Activity)]
         return [*found, self.loop.condition] if self.loop else found
 
-    def list_rule(self) -> ListRule | None:
-        """The law that the whole step obeys, under the step's own port name."""
-        call = self.calls[0]
-        if self.loop or len(self.calls) > 1 or isinstance(call.target, Program):
-            return None
-        rule = call.target.list_rule()
-        if rule is None or len(self.outputs) != 1:
-            return None
-        return ListRule(call.inputs.get(rule.port, rule.port), rule.law)
-
 
 def steps_in(operations: Iterable[Operation]) -> Iterator[Step]:
     """Every step, those of nested workflows included, each after the steps inside it."""
     for operation in operations:
+        if isinstance(operation, Apply) and isinstance(operation.operator, Embedded):
+            yield from steps_in([Transform(operation.operator.step)])
         if not isinstance(operation, Transform):
             continue
         if isinstance(operation.step, Program):
@@ -105,12 +100,7 @@ def activities_in(operations: Iterable[Operation]) -> list[Activity]:
 
 
 def needs_of(activities: Iterable[Activity]) -> Needs:
-    needs = [activity.needs() for activity in activities]
-    return Needs(
-        wheels=tuple(sorted({wheel for need in needs for wheel in need.wheels})),
-        programs=tuple(sorted({program for need in needs for program in need.programs})),
-        jars=tuple(sorted({jar for need in needs for jar in need.jars})),
-    )
+    return reduce(or_, (activity.needs() for activity in activities), Needs())
 
 
 def effects_of(activities: Iterable[Activity]) -> Effect:

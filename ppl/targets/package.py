@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ppl.runtime import __version__
 from ppl.runtime.bundle import WHEELS, runtime_files
 from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.job import Job, Stage
+from ppl.runtime.records.job import PipelineJob
 from ppl.runtime.steps import Step
 from ppl.targets import TARGETS
 from ppl.targets.manifest import FORMAT_VERSION, MANIFEST
@@ -54,6 +56,15 @@ class _Modules:
             definitions.append(printer.assignment(self._current, step))
             self._variables[id(step)] = self._current
         return {"imports": printer.imports(), "definitions": definitions}
+
+    def pipeline(self, job: PipelineJob) -> dict[str, Any]:
+        if job.entry is None:
+            raise UsageError(
+                "to be translated, a pipeline must be the variable `pipeline` of a file"
+            )
+        steps = (self._variables[id(step)] for step in job.embedded)
+        embedded = ", ".join(f"steps.{name}" for name in steps)
+        return {"entry": ascii(job.entry), "embedded": embedded, "also": ascii(job.also)}
 
     def job(self) -> dict[str, Any]:
         names = Names("steps", "job", "main", "Path", "workflow")
@@ -104,20 +115,35 @@ def _render(job: Job, target: str, jars: Sequence[Path]) -> Iterator[tuple[str, 
     )
     templates.filters |= {"printable": _printable, "shell": shlex.quote}
     manifest, modules = _manifest(job, target, jars), _Modules(job)
-    contexts = {"steps.py": modules.steps(), "job.py": modules.job(), "README.md": {}, "run": {}}
+    is_pipeline = isinstance(job, PipelineJob)
+    contexts = {"steps.py": modules.steps(), "README.md": {}, "run": {}}
+    contexts["job.py"] = modules.pipeline(job) if isinstance(job, PipelineJob) else modules.job()
     for name, context in contexts.items():
-        template = templates.select_template([f"{target}/{name}.j2", f"common/{name}.j2"])
+        source = "pipeline.py" if is_pipeline and name == "job.py" else name
+        template = templates.select_template([f"{target}/{source}.j2", f"common/{source}.j2"])
         yield name, template.render(manifest=manifest, scripts=modules.scripts, **context).encode()
     for name, text in modules.scripts.items():
         yield f"scripts/{name}", text.encode(errors="surrogatepass")
-    yield from runtime_files()
+    yield from (
+        (f"modules/{name}", text.encode()) for name, text in job.modules.items() if is_pipeline
+    )
+    yield from runtime_files(pipelines=is_pipeline)
     yield "requirements.txt", "".join(f"{wheel}\n" for wheel in manifest["wheels"]).encode()
     yield from ((f"lib/{jar.name}", jar.read_bytes()) for jar in jars)
     # Last, so that a folder with a manifest is a whole package.
     yield MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode()
 
 
-def write_package(job: Job, target: str, folder: Path, jar_folders: Sequence[Path] = ()) -> None:
+@dataclass(frozen=True, kw_only=True)
+class Additions:
+    oozie: bool
+    cloudgene: bool
+    libraries: bool
+
+
+def write_package(
+    job: Job, target: str, folder: Path, jar_folders: Sequence[Path], additions: Additions
+) -> None:
     if target not in TARGETS:
         raise UsageError(f"there is no target '{target}'. {suggestion(target, TARGETS)}")
     try:

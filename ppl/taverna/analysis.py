@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ppl.runtime.activities.base import Activity, Port
+from ppl.runtime.activities.base import Activity, ListRule, Port
 from ppl.runtime.activities.constant import Constant
 from ppl.runtime.steps import Loop
 from ppl.taverna import depths, stand_ins
@@ -23,6 +23,7 @@ from ppl.taverna.overrides import Override, Overrides
 from ppl.taverna.replay import Recording
 from ppl.taverna.services.base import Service, Site
 from ppl.taverna.services.component import Component
+from ppl.taverna.services.script import Script
 
 _RESAVE = "Open the workflow in Taverna Workbench and save it again, or correct the file by hand."
 
@@ -64,6 +65,7 @@ class Node:
     loop: Loop | None = None
     stand_in: bool = False
     max_jobs: int | None = None
+    list_rule: ListRule | None = None
 
     @property
     def activities(self) -> list[Activity]:
@@ -250,6 +252,12 @@ class Analysis:
         runs = self._build(node, binding.service, site)
         _check_inputs(runs, site)
         _check_outputs(runs, site)
+        alone = len(node.processor.activities) == len(site.outputs) == 1 and not node.processor.loop
+        if alone and isinstance(binding.service, Script) and isinstance(runs, Activity):
+            # --keep-going needs the law even when the script is made to run in the JVM.
+            unforced = replace(site, force_jvm=False, warnings=[])
+            rule = (binding.service.build(unforced) if site.force_jvm else runs).list_rule()
+            node.list_rule = rule and ListRule(inputs[rule.port], rule.law)
         return Target(runs, inputs, {port.name: made[port.name] for port in outer.outputs})
 
     def _locate(self, component: Component, site: Site) -> Document | None:

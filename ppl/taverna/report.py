@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ppl.runtime.activities.base import Effect, Needs
+from ppl.runtime.driver.names import is_folder_name
 from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.job import Job
 from ppl.runtime.steps import effects_of, needs_of
@@ -19,9 +20,6 @@ from ppl.taverna.hazards import tools_in_different_tasks
 from ppl.taverna.lowering import lower
 from ppl.taverna.model import Nested, Workflow
 from ppl.taverna.readers import read
-
-# An output becomes a folder of its name, beside these.
-_RESERVED = {"", "run.json", "failures.jsonl"}
 
 
 @dataclass
@@ -131,7 +129,7 @@ def _check_choices(report: Report, workflow: Workflow, choices: Choices) -> Iter
 
 def _check_output_names(workflow: Workflow) -> Iterator[Diagnostic]:
     for name in workflow.outputs:
-        if name in _RESERVED or name.startswith(".") or "/" in name or "\0" in name:
+        if not is_folder_name(name):
             reason = f"The output {name!r} cannot be the name of a folder in the run folder."
             yield Diagnostic("port-name", "blocked", reason, "Rename it.", None, workflow.position)
 

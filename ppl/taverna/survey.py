@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ppl.runtime.errors import UsageError
-from ppl.taverna.analysis import Choices
-from ppl.taverna.report import Report, check
+from ppl.taverna.readers import is_unpacked_bundle
+from ppl.taverna.report import Report
 
 _SUFFIXES = {".t2flow", ".wfbundle"}
 
@@ -17,15 +17,15 @@ def _workflows(path: Path, *, named: bool) -> Iterator[Path]:
     is_workflow = path.suffix.lower() in _SUFFIXES
     if not path.is_dir():
         yield from [path] if named or is_workflow else []
-    elif is_workflow or (path / "workflowBundle.rdf").is_file():
+    elif is_workflow or is_unpacked_bundle(path):
         yield path
     elif named or not path.is_symlink():
         for entry in sorted(path.iterdir()):
             yield from () if entry.name.startswith(".") else _workflows(entry, named=False)
 
 
-def check_all(paths: Sequence[Path], choices: Choices) -> list[Report]:
-    """A folder stands for every workflow beneath it."""
+def find_workflows(paths: Sequence[Path]) -> list[Path]:
+    """A folder stands for every Taverna workflow beneath it. Loading a pipeline executes it."""
     found: list[Path] = []
     for path in paths:
         if not path.exists():
@@ -37,7 +37,7 @@ def check_all(paths: Sequence[Path], choices: Choices) -> list[Report]:
         if not inside:
             raise UsageError(f"there is no .t2flow or .wfbundle in {path}")
         found += inside
-    return [check(path, choices) for path in dict.fromkeys(found)]
+    return list(dict.fromkeys(found))
 
 
 def _counted(counts: Counter[str]) -> str:

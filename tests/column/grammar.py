@@ -121,6 +121,11 @@ _EXPRESSIONS = {
         (<boolean> ? <String> : <String>) ; String.valueOf(<any>) ; Integer.toString(<int>)
         <$StringBuffer>.toString() ; ((String) <String>) ; new String(<String>) ; <$List>.toString()
         (<boolean> ? <String> : null) ; Boolean.toString(<boolean>) ; xss.get(<int>).get(0)
+        String.join(<text>, <$List>) ; <$any>.toString() ; Long.toString(<long>) ; <$String>.intern()
+        Double.toString(<double>) ; Character.toString(<char>) ; new String(<$StringBuffer>)
+        new StringTokenizer(<String>, <text>).nextToken() ; new Vector(<$List>).elementAt(<int>)
+        java.util.regex.Pattern.compile(<pattern>).matcher(<String>).replaceAll(<text>)
+        (<$String> = <String>) ; <$String>.concat(<$String> = <String>) ; ("" + xss)
     """,
     "int": """
         <$String>.length() ; <$String>.indexOf(<text>) ; <$String>.indexOf(<text>, <int>)
@@ -133,15 +138,19 @@ _EXPRESSIONS = {
         ((int) <long>)
         ((int) <double>) ; (<boolean> ? <int> : <int>) ; <$int>++ ; (--<$int>) ; Integer.MAX_VALUE
         <$StringBuffer>.length() ; Double.valueOf(n).intValue()
+        Integer.valueOf(<int>) ; Long.valueOf(n).intValue() ; new LinkedHashSet(<$List>).size()
+        (<$int> += <int>) ; (+<int>) ; ((Integer) <int>) ; Integer.parseInt("12")
     """,
     "long": """
         Long.parseLong(n) ; (<long> * <long>) ; (<long> + <int>) ; (<long> / <int>) ; ((long) <int>)
         (<int> % <long>) ; Math.round(<double>) ; Math.max(<long>, <int>) ; ((long) <double>)
+        Long.valueOf(n) ; new Long(<long>) ; Math.abs(<long>) ; (-<long>) ; <$long>++
     """,
     "double": """
         Double.parseDouble(n) ; Double.valueOf(n) ; (<double> / <int>) ; (<double> * <double>)
         (<int> - <double>) ; (<long> + <double>) ; (<double> % <double>) ; Math.floor(<double>)
         Math.sqrt(<int>) ; Math.ceil(<double>) ; (-<double>) ; ((double) <int>) ; Math.abs(<double>)
+        new Double(<double>) ; Math.floor(<long>) ; Integer.valueOf(n).doubleValue()
     """,
     "boolean": """
         <$String>.equals(<String>) ; <$String>.equalsIgnoreCase(<String>) ; <$String>.isEmpty()
@@ -154,10 +163,16 @@ _EXPRESSIONS = {
         (<$String> == null) ; (<$any> != void) ; (missing == void) ; <$List>.contains(<String>)
         <$List>.isEmpty() ; (<$String>.charAt(<int>) == <char>) ; Boolean.valueOf(n)
         (<$any> instanceof List) ; (<$any> instanceof String) ; (<double> == <double>)
+        Boolean.parseBoolean(n) ; new Boolean(<boolean>) ; Boolean.valueOf(n).booleanValue()
+        java.util.regex.Pattern.matches(<pattern>, <String>) ; (<any> == null) ; (<char> != <char>)
+        new StringTokenizer(<String>).hasMoreTokens() ; <$List>.iterator().hasNext()
+    """,
+    "char": """
+        <$String>.charAt(0) ; Character.valueOf(<char>) ; new Character(<char>)
     """,
     "array": """
         <$String>.split(<separator>) ; <$String>.split(<separator>, <int>) ; <$String>.split(b)
-        (new String[] {<String>, <String>})
+        (new String[] {<String>, <String>}) ; java.util.regex.Pattern.compile(<separator>).split(a)
     """,
     "List": """
         new ArrayList() ; new ArrayList() ; new Vector() ; new ArrayList(<$List>) ; xss.get(0)
@@ -190,7 +205,14 @@ _STATEMENTS = [
     *["<$List>.addAll(<List>);", "<$boolean> = <boolean>;", "<$double> *= <int>;"],
     *["<$any> = <any>;", 'if (<boolean>) throw new Exception("no");'],
 ]
-_DECLARED = {"array": "String[]"}
+_OTHER_TYPES = {
+    "String": ["CharSequence", "final String"],
+    "int": ["Integer", "long", "double"],
+    "long": ["Long", "int"],
+    "double": ["Double", "int"],
+    "boolean": ["Boolean"],
+    "List": ["Collection", "ArrayList"],
+}
 _SCALARS = ["String", "String", "int", "int", "boolean", "long", "double"]
 
 
@@ -242,8 +264,13 @@ class Script:
     def declare(self, kind, value):
         name = self.name()
         self.variables.append((kind, name))
-        written = self.pick("", "", *[_DECLARED.get(kind, kind)] * 4, "Object")
-        return f"{written} {name} = {value};"
+        own = "String[]" if kind == "array" else kind
+        written = self.pick(*["", own] * 5, "Object", *_OTHER_TYPES.get(kind, []))
+        return (
+            f"{written} {name};"
+            if written and self.chance(0.04)
+            else f"{written} {name} = {value};"
+        )
 
     @contextmanager
     def scope(self, *variables):
@@ -266,6 +293,9 @@ class Script:
                     return self.declare(kind, self.expression(kind))
                 case 2 if self.chance(0.5):
                     return self.fill(f"if (<boolean>) {self.pick(*jumps)}")
+                case 7 if self.chance(0.3):
+                    body, handler = (self.block(depth - 1, jumps) for _ in range(2))
+                    return f"try {body} catch (Exception e) {handler}"
                 case 7 | 8 | 9:
                     head = self.fill("if (<boolean>) ") + self.block(depth - 1, jumps)
                     return head + self.pick("", " else " + self.block(depth - 1, jumps))

@@ -56,7 +56,7 @@ def test_every_translatable_workflow_renders_a_package_that_builds_the_same_job(
         assert "Plan: " in ppl.explain(CORPUS / name)
         if report.needs.jars:
             continue
-        package = ppl.translate(report, tmp_path / str(number))
+        package = ppl.translate(CORPUS / name, tmp_path / str(number))
         with pytest.MonkeyPatch.context() as patch:
             patch.syspath_prepend(package)
             job = runpy.run_path(package / "job.py")["job"]

@@ -12,8 +12,9 @@ from collections import Counter
 import pytest
 
 from ppl import RunError, UsageError
+from ppl.runtime.storage import path_of
 from tests.semantics.scripts import FLATTEN, PAIR, PIECES
-from tests.support import E, command, command_line, json_lines, parts, plain, report_in, run
+from tests.support import TINY, E, command, command_line, json_lines, parts, plain, report_in, run
 from tools.authoring import dot, save, tool, workflow
 
 
@@ -204,3 +205,14 @@ def test_a_run_that_cannot_write_never_looks_complete(tmp_path, limit):
     assert [entry.name for entry in (tmp_path / "out").iterdir()] == [".work"]
     assert command(*words, "--resume").returncode == 0
     assert len(json_lines(parts(tmp_path / "out", "out"))) == 3600
+
+
+def test_a_run_folder_at_a_url(tmp_path):
+    (tmp_path / "bad1").touch()
+    flow, out = two_tools(tmp_path), path_of(f"memory://{tmp_path.name}/out")
+    options = {"inputs": {"a": [*"012"]}, "out": out, "workers": 1, "sizes": TINY}
+    assert run(flow, **options).exit_status == 1
+    (tmp_path / "bad1").unlink()
+    assert [value[0] for value in run(flow, **options, resume=True).outputs["out"]] == [*"012"]
+    assert sorted(entry.name for entry in out.iterdir()) == ["out", "run.json"]
+    assert calls(tmp_path / "log").total() == 9

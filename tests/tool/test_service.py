@@ -70,6 +70,13 @@ def test_a_damaged_configuration_is_invalid():
         assert (service.kind, *refusal(service)) == ("tool", "tool-configuration", "invalid")
 
 
+def test_a_relocated_path_may_not_change_the_command():
+    with pytest.raises(WorkflowError, match="holds ' '"):
+        build("rm -r /old/a", relocate=lambda text: text.replace("/old", "/my disk"))
+    activity, _ = build("'/old one/a'", relocate=lambda text: text.replace("/old one", "/né w"))
+    assert activity.needs().programs == ("/né w/a",)
+
+
 def test_inputs_that_cannot_be_given():
     unlinked = bean("<command/><inputs><entry><string>a</string><input/></entry></inputs>")
     assert refusal(unlinked) == ("tool-input", "blocked")

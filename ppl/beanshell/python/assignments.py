@@ -16,6 +16,7 @@ from ppl.beanshell.python.expressions import Expressions, failed
 from ppl.beanshell.python.frame import Frame, Variable
 from ppl.beanshell.python.types import (
     NOTHING,
+    NULL,
     VOID,
     Cell,
     Declined,
@@ -171,7 +172,10 @@ class Assignments(Expressions):
                 raise Declined("an array that may be given items of another class")
             else:
                 return failure(f"cannot store {short_name(type.name)} in {short_name(array.name)}")
-            code = call(arrays.store, "{0}", "{1}", code)
+            if index.natural and index.atom and not value.assigns:
+                code = f"{{0}}.__setitem__({{1}}, {code})"
+            else:
+                code = call(arrays.store, "{0}", "{1}", code)
             return Outcome(sequence(code, "{2}") if wanted else code, frozenset({type}))
 
         return self.dispatch(rule, array, index, value)
@@ -212,6 +216,8 @@ class Assignments(Expressions):
         values = [
             self.converted(self.defined(part), item, cast=not is_array(item)) for part in node.items
         ]
+        if is_array(item) and any(NULL in value.types for value in values):
+            raise Declined("null as a row of an array")
         holes = ", ".join(f"{{{position}}}" for position in range(len(values)))
         code = call(arrays.byte_array, f"[{holes}]") if item == "byte" else f"[{holes}]"
         types = self._array_type(node, name, NOTHING.union(*(value.types for value in values)))

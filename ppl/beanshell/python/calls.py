@@ -8,7 +8,16 @@ from itertools import product
 
 from ppl.beanshell import syntax as s
 from ppl.beanshell.python.assignments import Assignments
-from ppl.beanshell.python.code import Outcome, Value, failure, fill, thrown
+from ppl.beanshell.python.code import (
+    VOID_CODE,
+    Outcome,
+    Value,
+    call,
+    failure,
+    fill,
+    sequence,
+    thrown,
+)
 from ppl.beanshell.python.context import Method
 from ppl.beanshell.python.conversions import number, text
 from ppl.beanshell.python.expressions import literal
@@ -25,9 +34,8 @@ from ppl.beanshell.python.types import (
     only,
     short_name,
 )
+from ppl.runtime.java.system import Console
 from ppl.runtime.java.throwables import NullPointerException
-
-_SYSTEM_OUT = s.Field(s.Field(s.Field(s.Name("java"), "lang"), "System"), "out")
 
 
 class Calls(Assignments):
@@ -105,10 +113,9 @@ class Calls(Assignments):
         return self.dispatch(rule, self.value(node.target))
 
     def _static(self, node: s.Node, owner: str, name: str, arguments: Sequence[Value]) -> Value:
-        literals = _literals(arguments)
 
         def rule(*types: Type) -> Outcome:
-            return self.library.invoke(id(node), owner, name, types, literals, self.careful)
+            return self.library.invoke(id(node), owner, name, types, arguments, self.careful)
 
         return self.dispatch(rule, *arguments)
 
@@ -122,7 +129,6 @@ class Calls(Assignments):
         if owner := self._class(node.target):
             return self._static(node, owner, node.name, arguments)
         receiver = early or self.value(node.target)
-        literals = _literals(arguments)
 
         def rule(type: Type, *types: Type) -> Outcome:
             if type == NULL:
@@ -133,7 +139,7 @@ class Calls(Assignments):
                 return failure(f"{s.dotted(node.target) or 'a value'} is undefined")
             if type.name in s.PRIMITIVES or type == VOID:
                 return _on_primitive(type.name, node)
-            return self.library.invoke(id(node), type, node.name, types, literals, self.careful)
+            return self.library.invoke(id(node), type, node.name, types, arguments, self.careful)
 
         if not (named and any(argument.assigns for argument in arguments)):
             return self.dispatch(rule, receiver, *arguments)
@@ -148,10 +154,10 @@ class Calls(Assignments):
     def _call_by_name(self, node: s.Call) -> Value:
         methods = [method for method in self.context.methods if method.node.name == node.name]
         if not methods and node.name == "print" and len(node.arguments) == 1:
-            printed = s.Binary(
-                "+", s.Literal("String", ""), s.Cast(s.Type("Object"), *node.arguments)
-            )
-            return self.call(s.Call(_SYSTEM_OUT, "println", (printed,)))
+            printed = self.defined(*node.arguments)
+            self.library.require_text(*printed.types)
+            line = sequence(f"{call(Console)}.write_line({{0}})", VOID_CODE)
+            return self.dispatch(lambda _: Outcome(line, UNSET), printed)
         arguments = [self.defined(argument) for argument in node.arguments]
         if not all(argument.types for argument in arguments):
             return self.dispatch(lambda *_: Outcome("", NOTHING), *arguments)
@@ -165,10 +171,6 @@ class Calls(Assignments):
         method = methods[best[0]]
         pairs = zip(arguments, method.parameters, strict=True)
         return self.call_method(method, [self.converted(*pair, cast=False) for pair in pairs])
-
-
-def _literals(arguments: Sequence[Value]) -> list[str | None]:
-    return [value.literal if value.names == {STRING} else None for value in arguments]
 
 
 def _on_primitive(name: str, node: s.Call) -> Outcome:

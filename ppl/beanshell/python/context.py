@@ -25,6 +25,10 @@ def assigned_names(*nodes: s.Node) -> set[str]:
     return names
 
 
+def calls_methods(node: s.Node) -> bool:
+    return any(isinstance(part, s.Call) and part.target is None for part in s.walk(node))
+
+
 class Survey:
     """What the text alone tells."""
 

@@ -28,10 +28,29 @@ class Facts:
         self._states: dict[Hashable, State] = {}
         self._used: set[Hashable] = set()
         self.outdated = True
+        # The cells of containers that are ever changed, and of those taken to be constant.
+        self._changed: set[Cell] = set()
+        self._trusted: set[Cell] = set()
 
     def start_pass(self) -> None:
+        if self._trusted & self._changed:
+            # What followed from that mistake does not hold either.
+            self._types.clear()
+            self._states.clear()
+        self._trusted.clear()
         self._used.clear()
         self.outdated = False
+
+    def change(self, *cells: Cell) -> None:
+        self._changed.update(cells)
+        self.outdated |= not self._trusted.isdisjoint(cells)
+
+    def is_constant(self, type: Type) -> bool:
+        """Whether this is a list that nothing in the script changes."""
+        if type.name != "java.util.ArrayList" or type.cells[0] in self._changed:
+            return False
+        self._trusted.add(type.cells[0])
+        return True
 
     def types(self, key: Hashable) -> Types:
         self._used.add(key)

@@ -13,7 +13,6 @@ from ppl.beanshell.python.loops import Loops
 from ppl.beanshell.python.statements import NO_VALUE
 from ppl.beanshell.python.types import (
     NOTHING,
-    NULL,
     STRING,
     UNSET,
     VOID,
@@ -129,7 +128,8 @@ class ScriptFunction(_Function):
         parameters = [self.frame.find(name) for name in names]
         for port, variable in zip(inputs, parameters, strict=True):
             if port.depth:
-                code = call(ports.to_list, variable.python, str(port.depth))
+                function = ports.to_byte_arrays if port.leaf == "bytes" else ports.to_list
+                code = call(function, variable.python, str(port.depth))
             else:
                 code = call(bytearray if port.leaf == "bytes" else to_units, variable.python)
             self.run(self.put(variable, Value(code, self._input(port, port.depth))))
@@ -164,10 +164,13 @@ class ScriptFunction(_Function):
                 raise Declined("a float[] as an output")
             if hasattr(python_class(name), "content"):
                 self.library.effects |= Effect.READS if "File" in name else Effect.NETWORK
-        if value.names == {STRING} and not port.depth:
-            return call(from_units, value.code)
-        if port.depth == 1 and value.types and all(map(self._holds_text, value.types)):
-            return call(ports.from_strings, value.code)
+        if self._is_text(value.types, port.depth):
+            arguments = (value.code, str(port.depth))
+            return (
+                call(ports.from_strings, *arguments) if port.depth else call(from_units, value.code)
+            )
+        if value.names <= {"int", "long"} and not port.depth:
+            return call(str, value.code)
 
         def rule(type: Type) -> Outcome:
             return Outcome(box(type.name) if type.name == "float" else "{0}", only("void"))
@@ -175,8 +178,13 @@ class ScriptFunction(_Function):
         code = self.dispatch(rule, value).code
         return call(ports.from_value, code, str(port.depth), repr(port.name))
 
-    def _holds_text(self, type: Type) -> bool:
-        is_list = type not in (NULL, VOID) and is_subtype(type.name, "java.util.Collection")
-        if not (is_list or is_array(type.name)) or not type.cells:
-            return False
-        return self.facts.types(type.cells[0]) <= only(STRING)
+    def _is_text(self, types: Types, depth: int) -> bool:
+        """Whether these are surely strings, in so many levels of collections or arrays."""
+        if not depth:
+            return types <= only(STRING)
+        return all(
+            cells
+            and (is_array(name) or is_subtype(name, "java.util.Collection"))
+            and self._is_text(self.facts.types(cells[0]), depth - 1)
+            for name, cells in types
+        )

@@ -6,7 +6,16 @@ from collections.abc import Hashable, Iterator, Sequence
 from enum import Enum
 from functools import cache
 
-from ppl.beanshell.python.code import VOID_CODE, Outcome, call, fill, helper, sequence, thrown
+from ppl.beanshell.python.code import (
+    VOID_CODE,
+    Outcome,
+    Value,
+    call,
+    fill,
+    helper,
+    sequence,
+    thrown,
+)
 from ppl.beanshell.python.conversions import convert
 from ppl.beanshell.python.facts import Facts
 from ppl.beanshell.python.signatures import (
@@ -43,6 +52,11 @@ from ppl.runtime.java.throwables import NullPointerException, Throwable
 
 # Exceptions that a script may catch, and whose message would not be Java's word for word.
 _REWORDED = "reworded"
+# Methods that change no container. Any other may change its receiver or, if static, its arguments.
+_READERS = {
+    *("new", "size", "isEmpty", "get", "contains", "containsAll", "indexOf", "lastIndexOf"),
+    *("iterator", "hasNext", "next", "toArray", "toString", "equals", "join"),
+}
 
 
 @cache
@@ -86,12 +100,20 @@ class Library:
         target: Type | str,
         name: str,
         arguments: Sequence[Type],
-        literals: Sequence[object],
+        values: Sequence[Value],
         careful: bool,
     ) -> Outcome:
         """A method of an object, which is then the first hole, or of the class with this name."""
         receiver, owner = (None, target) if isinstance(target, str) else (target, target.name)
         found = _overload(owner, name, tuple(type.name for type in arguments), not receiver)
+        if receiver and name == "iterator" and self.facts.is_constant(receiver):
+            return Outcome(
+                "{0}[::-1]", frozenset({Type("java.util.Iterator$Rest", receiver.cells)})
+            )
+        if name not in _READERS:
+            for changed in [receiver] if receiver else arguments:
+                self.facts.change(*changed.cells)
+        literals = (value.literal if value.names == {STRING} else None for value in values)
         if found.member.accepts and not found.member.accepts(*literals):
             raise Declined(f"this argument of {short_name(owner)}.{name}")
         if (
@@ -118,7 +140,9 @@ class Library:
             codes.append(fill(converted.template, f"{{{position + bool(receiver)}}}"))
             use.take(parameter[0], boxed(type), sharing=found.static and name != "new")
         self.effects |= found.member.effect
-        code = _template(found.member.implementation, codes, found.static)
+        safe = not careful and all(value.natural for value in values)
+        implementation = (safe and found.member.quick) or found.member.implementation
+        code = _template(implementation, codes, found.static)
         if name == "new":
             return Outcome(code, frozenset({use.constructed(owner)}))
         types = use.instances(found.result)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from ppl.beanshell import syntax as s
 from ppl.beanshell.python.assignments import default
 from ppl.beanshell.python.code import Line, Outcome, Suite, Value, call, failure, helper
-from ppl.beanshell.python.context import assigned_names
+from ppl.beanshell.python.context import assigned_names, calls_methods
 from ppl.beanshell.python.facts import join
 from ppl.beanshell.python.statements import Exits, Statements
 from ppl.beanshell.python.types import (
@@ -32,10 +32,6 @@ _TRUE = s.Literal("boolean", True)
 _WALKED = ("java.util.Collection", "java.util.Iterator", "java.util.Enumeration")
 # Where `continue` runs nothing that could throw, it may stand in any number of tries.
 _ANY = sys.maxsize
-
-
-def _calls_methods(node: s.Node) -> bool:
-    return any(isinstance(part, s.Call) and part.target is None for part in s.walk(node))
 
 
 class Loops(Statements):
@@ -111,13 +107,8 @@ class Loops(Statements):
                 body,
             ) if name == tested == stepped and not assigned_names(bound):
                 variable = self.frame.find(name)
-                shared = name not in self.frame.blocks[-1][1] and _calls_methods(node)
-                if (
-                    shared
-                    or variable.final
-                    or name in assigned_names(body)
-                    or _calls_methods(bound)
-                ):
+                shared = name not in self.frame.blocks[-1][1] and calls_methods(node)
+                if shared or variable.final or name in assigned_names(body) or calls_methods(bound):
                     return None
                 # Below an int, it cannot overflow.
                 if self.frame.types(variable) == self.value(bound).types == only("int"):
@@ -133,11 +124,14 @@ class Loops(Statements):
                         fixed = True
                     case s.Name(used) | s.Field(s.Name(used), "length"):
                         fixed = used != name and used not in assigned_names(node.body)
-                    case s.Call(s.Name(used), "length") if self.read(used).names == {STRING}:
-                        fixed = used not in assigned_names(node.body)
+                    case s.Call(s.Name(used), "length" | "size"):
+                        fixed = used not in assigned_names(node.body) and all(
+                            type.name == STRING or self.facts.is_constant(type)
+                            for type in self.read(used).types
+                        )
                     case _:
                         fixed = False
-                if fixed and not _calls_methods(node.body):
+                if fixed and not calls_methods(node.body):
                     limits = f"{first}, " * bool(first) + self.value(bound).code
                     return f"for {self.frame.find(name).python} in range({limits}):"
         return None
@@ -203,6 +197,11 @@ class Loops(Statements):
             return call(arrays.signed, "{0}") if name == "byte[]" else "{0}", self.items(type)
         if name in (STRING, "java.lang.StringBuffer"):
             return "{0}" if name == STRING else "str({0})", only("char")
+        if self.facts.is_constant(type):
+            return "{0}", self.facts.types(type.cells[0])
+        if name == "java.util.Iterator$Rest":
+            # Only a real iterator can be used up by a loop.
+            self.facts.change(*type.cells)
         if type.cells and any(is_subtype(name, of) for of in _WALKED):
             return call(iterators.each, "{0}"), self.facts.types(type.cells[0])
         raise Declined(f"a loop over a {short_name(name)}")

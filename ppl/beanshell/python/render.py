@@ -96,6 +96,14 @@ class _Tidier(ast.NodeTransformer):
             node.id = self.names[node.id]
         return node
 
+    def visit_If(self, node: ast.If | ast.While) -> ast.AST:
+        match node.test:
+            case ast.Call(ast.Name("bool"), [tested]):
+                node.test = tested
+        return self.generic_visit(node)
+
+    visit_While = visit_If
+
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
         match node:
@@ -133,6 +141,8 @@ def _statements(node: ast.expr) -> Iterator[ast.stmt]:
         case ast.NamedExpr(target, ast.Subscript(ast.Tuple([*steps, last]))):
             yield from _statements(ast.Subscript(ast.Tuple(steps, ast.Load()), last, ast.Load()))
             yield from _statements(ast.NamedExpr(target, last))
+        case ast.Call(ast.Attribute(ast.Name() as array, "__setitem__"), [index, value]):
+            yield ast.Assign([ast.Subscript(array, index)], value)
         case ast.NamedExpr(target, value):
             added = _added(value, target.id, False)
             yield ast.AugAssign(target, ast.Add(), added) if added else ast.Assign([target], value)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ppl.beanshell import syntax as s
 from ppl.beanshell.python import operators
 from ppl.beanshell.python.assignments import default
 from ppl.beanshell.python.calls import Calls
 from ppl.beanshell.python.code import VOID_CODE, Line, Outcome, Suite, Value, call, failure, helper
-from ppl.beanshell.python.context import Context, Method
+from ppl.beanshell.python.context import Context, Method, assigned_names, calls_methods
 from ppl.beanshell.python.facts import State, join
 from ppl.beanshell.python.frame import Frame
 from ppl.beanshell.python.types import (
@@ -100,6 +100,11 @@ class Statements(Calls):
                 self.leave(self.value(expression), None)
             case s.Evaluate(s.Assign() | s.Step() as assignment):
                 self.run(self.assignment(assignment, wanted=False))
+            case s.Evaluate(s.Call(s.Call(name="append") as before, "append") as outer) if (
+                buffer := self._chained_buffer(outer)
+            ):
+                rest = replace(outer, target=buffer)
+                self.statements([s.Evaluate(part, line=node.line) for part in (before, rest)])
             case s.Evaluate(expression):
                 self.run(self.value(expression))
             case s.Declare(type, name, value, final):
@@ -128,6 +133,16 @@ class Statements(Calls):
                 self.frame.state = None
             case s.Unsupported(what):
                 raise Declined(what)
+
+    def _chained_buffer(self, node: s.Call) -> s.Name | None:
+        """The variable in `buffer.append(a).append(b)`, if it stays the same throughout."""
+        root: s.Expression | None = node
+        while isinstance(root, s.Call) and root.name == "append":
+            root = root.target
+        if not isinstance(root, s.Name) or assigned_names(node) or calls_methods(node):
+            return None
+        names = {type.name for type in self.frame.types(self.frame.find(root.name))}
+        return root if names <= {"java.lang.StringBuffer", "java.lang.StringBuilder"} else None
 
     def declared(self, type: s.Type | None) -> str | None:
         return self.context.imports.resolve(type) if type else None

@@ -69,6 +69,10 @@ class Needs:
     # Maven coordinates (group:artifact:version) or the names of local jar files.
     jars: tuple[str, ...] = ()
 
+    def __or__(self, other: Needs) -> Needs:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Needs(*(tuple(sorted({*mine, *theirs})) for mine, theirs in pairs))
+
 
 @dataclass(frozen=True)
 class ListRule:

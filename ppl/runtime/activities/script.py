@@ -37,7 +37,10 @@ class PythonScript(Activity):
             except (Throwable, EvalError) as error:
                 raise self._failure(error, well_formed(str(error))) from None
             except IndexError as error:
-                raise self._failure(error, "java.lang.ArrayIndexOutOfBoundsException") from None
+                raise self._failure(
+                    error,
+                    "there is no such item: an index is out of bounds, or an iterator at its end",
+                ) from None
             except RecursionError as error:
                 raise self._failure(error, "java.lang.StackOverflowError") from None
             except MemoryError as error:

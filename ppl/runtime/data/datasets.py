@@ -21,16 +21,29 @@ class ArrowBatch:
 
 
 @dataclass(frozen=True)
+class Pickled:
+    """A pipeline's records."""
+
+    file: str
+    offset: int
+    length: int
+
+
+@dataclass(frozen=True)
 class Inline:
     keys: list[Key]
     values: list[Value]
 
 
+_KINDS = {TextRange: "text", ArrowBatch: "arrow", Pickled: "pickled"}
+
+
 @dataclass(frozen=True)
 class Part:
-    content: ArrowBatch | Inline | TextRange
+    content: ArrowBatch | Inline | TextRange | Pickled
     rows: int
     nbytes: int
+    # Indexes, or for a pipeline's sorted records their keys.
     first: Key = ()
     last: Key = ()
     error: Error | None = None
@@ -72,7 +85,7 @@ class Part:
         if isinstance(content, Inline):
             content = {"keys": content.keys, "values": to_stored(content.values)}
         else:
-            content = {"text" if isinstance(content, TextRange) else "arrow": astuple(content)}
+            content = {_KINDS[type(content)]: astuple(content)}
         error = self.error and astuple(self.error)
         return [content, self.rows, self.nbytes, self.first, self.last, error, self.failed]
 
@@ -82,6 +95,8 @@ class Part:
         match content:
             case {"text": fields}:
                 content = TextRange(*fields)
+            case {"pickled": fields}:
+                content = Pickled(*fields)
             case {"arrow": fields}:
                 content = ArrowBatch(*fields)
             case _:

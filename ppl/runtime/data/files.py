@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ppl.runtime.errors import UsageError
+from ppl.runtime.storage import is_url
 
 _MAGIC = {
     "gzip": re.compile(rb"\x1f\x8b"),
@@ -31,16 +32,12 @@ class SourceFile:
     version: str
 
 
-def is_url(location: str) -> bool:
-    return "://" in location
-
-
 def open_file(location: str) -> BinaryIO:
     if not is_url(location):
         return Path(location).open("rb")
-    import fsspec
+    from ppl.runtime.remote import locate
 
-    system, path = fsspec.url_to_fs(location)
+    system, path = locate(location)
     file: BinaryIO = system.open(path, "rb")
     return file
 
@@ -88,17 +85,17 @@ def _local_files(pattern: str) -> list[SourceFile]:
 
 
 def _remote_files(pattern: str) -> list[SourceFile]:
-    import fsspec
+    from ppl.runtime.remote import RemotePath, locate, url_beside
 
-    system, path = fsspec.url_to_fs(pattern)
+    system, path = locate(pattern)
     paths: set[str] = set()
-    for match in [path] if system.exists(path) else system.glob(path):
+    for match in [path] if RemotePath(pattern).exists() else system.glob(path):
         if system.isfile(match):
             paths.add(match)
         else:
             paths.update(name for name in system.find(match) if not _is_hidden(name, match))
     return [
-        SourceFile(system.unstrip_protocol(path), system.size(path), str(system.ukey(path)))
+        SourceFile(url_beside(pattern, path), system.size(path), str(system.ukey(path)))
         for path in paths
     ]
 

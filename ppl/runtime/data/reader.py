@@ -37,6 +37,8 @@ def read_part(folder: Path, part: Part, depth: int) -> Table:
             rows, column = indexes.numbered(0, part.rows), part.content.read().lines()
             if column.size != part.rows:
                 raise RunError(f"{location} changed while it was being read")
+        case _:
+            raise TypeError(f"{part.content} has no index")
     if part.base is not None:
         rows = indexes.numbered(part.base, part.base + part.rows)
         # An opened error is now one item of the new list.

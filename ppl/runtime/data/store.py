@@ -16,6 +16,7 @@ from ppl.runtime.data.columns import Column, to_arrow
 from ppl.runtime.data.datasets import ArrowBatch, Part
 from ppl.runtime.data.indexes import Table
 from ppl.runtime.sizes import Sizes
+from ppl.runtime.storage import arrow_file
 from ppl.runtime.values import Value, from_json, to_stored
 
 
@@ -59,7 +60,7 @@ class PartWriter:
             fields["odd"] = pa.array(encoded, pa.large_binary())
         batch = pa.RecordBatch.from_arrays(list(fields.values()), list(fields))
         if self._writer is None:
-            self._sink = pa.OSFile(str(self._folder / self._file), "wb")
+            self._sink = arrow_file(self._folder / self._file, "wb")
             self._writer = pa.ipc.new_file(self._sink, batch.schema)
         self._writer.write_batch(batch)
         self.parts.append(Part.describing(table, ArrowBatch(self._file, self._batches)))
@@ -77,7 +78,7 @@ class PartWriter:
 def read_batch(folder: Path, content: ArrowBatch, depth: int) -> Table:
     import pyarrow as pa
 
-    with pa.OSFile(str(folder / content.file)) as file:
+    with arrow_file(folder / content.file, "rb") as file:
         *levels, text, encoded = pa.ipc.open_file(file).get_batch(content.number).columns
     index = np.empty((len(text), len(levels)), np.int64)
     for i, level in enumerate(levels):

@@ -5,14 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass
 
 from ppl.runtime.activities.base import Port
 from ppl.runtime.data.files import SourceFile, find_files, open_file
 from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.options import File, Input, Lines
-from ppl.runtime.values import Error, Value, as_text, to_stored, wrap
+from ppl.runtime.values import Error, Value, to_stored, wrap
 
 _DEEPEST = 32
 
@@ -26,7 +26,7 @@ class Bound:
     extra: int
 
 
-def _depth_of(value: object, least: int, port: str) -> int:
+def depth_of(value: object, least: int, port: str) -> int:
     """Empty lists and errors fit any depth, so a value without leaves is as deep as its port."""
     level, depth = [value], 0
     while level:
@@ -57,21 +57,26 @@ def _bind(port: Port, given: Input) -> Bound:
                 given = file.read()
         except (OSError, ImportError, ValueError) as error:
             raise UsageError(f"cannot read input '{port.name}': {error}") from None
-    value = as_text(given) if isinstance(given, bytes) else given
-    depth = _depth_of(value, port.depth, port.name)
-    return Bound(port, wrap(value, max(0, port.depth - depth)), max(0, depth - port.depth))
+    depth = depth_of(given, port.depth, port.name)
+    return Bound(port, wrap(given, max(0, port.depth - depth)), max(0, depth - port.depth))
 
 
-def bind(ports: Sequence[Port], inputs: Mapping[str, Input], combine: str | None) -> list[Bound]:
+def check_names(
+    ports: Sequence[Port], inputs: Collection[str], optional: Collection[str] = ()
+) -> None:
     names = [port.name for port in ports]
     for name in inputs:
         if name not in names:
             raise UsageError(f"the workflow has no input '{name}'. {suggestion(name, names)}")
-    if missing := [name for name in names if name not in inputs]:
+    if missing := [name for name in names if name not in inputs and name not in optional]:
         raise UsageError(
             f"no value for input {', '.join(map(repr, missing))}. Give one with "
             f"-i {missing[0]}=TEXT, --input-file, --input-lines or --inputs."
         )
+
+
+def bind(ports: Sequence[Port], inputs: Mapping[str, Input], combine: str | None) -> list[Bound]:
+    check_names(ports, inputs)
     bound = [_bind(port, inputs[port.name]) for port in ports]
     deep = {item.port.name: item.extra for item in bound if item.extra}
     if len(deep) > 1 and combine not in ("dot", "cross"):

@@ -6,24 +6,21 @@ run.json comes last. `.work` stays only while there is something for --resume to
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ppl.runtime.driver.names import FAILURES, REPORT, WORK
 from ppl.runtime.errors import UsageError
 from ppl.runtime.options import RunOptions
+from ppl.runtime.storage import locked, move, remove
 
 FORMAT_VERSION = 1
-WORK = ".work"
-REPORT = "run.json"
-FAILURES = "failures.jsonl"
 _STATE = "state.json"
 
 
@@ -44,7 +41,7 @@ def write_json(path: Path, data: Any, work_folder: Path) -> None:
     """The file appears whole or not at all."""
     temporary = work_folder / f"{path.name}.new"
     temporary.write_text(json.dumps(data, indent=2) + "\n")
-    temporary.replace(path)
+    move(temporary, path)
 
 
 def _read_json(path: Path) -> dict[str, Any] | None:
@@ -76,11 +73,11 @@ class RunFolder:
     def inspect(self, resume: bool) -> dict[str, Any] | None:
         """Refuses a folder that is in use. Returns the report if nothing is left to resume."""
         try:
-            names = {entry.name for entry in self.path.iterdir()}
-        except FileNotFoundError:
-            return None
+            names = {entry.name for entry in self.path.iterdir()} if self.path.exists() else set()
         except OSError as error:
-            raise UsageError(f"cannot use {self.path} for --out: {error.strerror}") from None
+            raise UsageError(
+                f"cannot use {self.path} for --out: {error.strerror or error}"
+            ) from None
         if names and not resume:
             hint = ", or add --resume to continue its run" if WORK in names else ""
             raise UsageError(f"{self.path} is not empty. Give --out a new folder{hint}.")
@@ -95,16 +92,16 @@ class RunFolder:
 
     @contextmanager
     def claim(self, options: RunOptions, workers: int) -> Iterator[State]:
-        try:
-            self.work.mkdir(parents=True, exist_ok=True)
-            lock = (self.work / "lock").open("w")
-        except OSError as error:
-            raise UsageError(f"cannot write to {self.path}: {error.strerror}") from None
-        with lock:
+        with ExitStack() as held:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                self.work.mkdir(parents=True, exist_ok=True)
+                held.enter_context(locked(self.work / "lock"))
             except BlockingIOError:
                 raise UsageError(f"another run is using {self.path}") from None
+            except OSError as error:
+                raise UsageError(
+                    f"cannot write to {self.path}: {error.strerror or error}"
+                ) from None
             if earlier := _read_json(self.work / _STATE):
                 self.inspect(options.resume)
                 state = replace(State(**earlier), round=earlier["round"] + 1)
@@ -117,18 +114,17 @@ class RunFolder:
 
     def publish(self, staged: Path, report: dict[str, Any]) -> None:
         """Moves everything in `staged` into place, instead of an earlier round's outputs."""
-        (self.path / REPORT).unlink(missing_ok=True)
+        remove(self.path / REPORT)
         earlier = [FAILURES, *(port + end for port in report["outputs"] for end in ("", ".error"))]
-        for old in (self.path / name for name in earlier):
-            if old.is_dir():
-                shutil.rmtree(old)
-            else:
-                old.unlink(missing_ok=True)
-        for entry in staged.iterdir():
-            entry.rename(self.path / entry.name)
+        for name in earlier:
+            remove(self.path / name)
+        for entry in list(staged.iterdir()):
+            move(entry, self.path / entry.name)
         write_json(self.path / REPORT, report, self.work)
 
     def remove_work(self) -> None:
         # Without its state, a half-removed folder is not mistaken for an unfinished run.
-        (self.work / _STATE).unlink()
-        shutil.rmtree(self.work, ignore_errors=True)
+        remove(self.work / _STATE)
+        # NFS keeps a name for the lock while it is open.
+        with suppress(OSError):
+            remove(self.work)

@@ -32,9 +32,9 @@ class Ledger:
     def total(self, count: str) -> int:
         return sum(counts[count] for counts in self.counts.values())
 
-    def count(self, commit: Commit) -> None:
+    def count(self, commit: Commit, *, undo: bool = False) -> None:
         for processor, counts in commit.counts.items():
-            self.counts[processor].update(counts)
+            (self.counts[processor].subtract if undo else self.counts[processor].update)(counts)
 
     def add(self, commits: Sequence[Commit]) -> None:
         """Takes a stage's commits, in task order."""

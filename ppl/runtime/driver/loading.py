@@ -29,7 +29,7 @@ def store_value(value: Value, depth: int, rank: int, name: str, settings: Settin
     return Dataset(rank, depth - rank, tuple(writer.close({})))
 
 
-def _seekable(file: SourceFile, copy: str, settings: Settings) -> SourceFile:
+def seekable(file: SourceFile, copy: str, settings: Settings) -> SourceFile:
     """A pipe can be read only once, and only here."""
     if file.size is not None:
         return file
@@ -45,7 +45,7 @@ def cut_up(
     pieces: list[TextRange | CompressedText] = []
     step = settings.sizes.batch_bytes
     for number, given in enumerate(files):
-        file = _seekable(given, f"{name}.{number}.copy", settings)
+        file = seekable(given, f"{name}.{number}.copy", settings)
         size = file.size or 0
         compression = compression_of(file.location)
         if compression == "zip":

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import json
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,12 @@ from ppl.runtime.operations import Save
 from ppl.runtime.outputs.reading import write_taverna_layout
 from ppl.runtime.outputs.rows import empty_lists
 from ppl.runtime.outputs.writers import WRITERS
+from ppl.runtime.storage import move, remove
+
+
+def name_parts(parts: Sequence[Path], folder: Path, suffix: str) -> list[Path]:
+    digits = max(5, len(str(len(parts))))
+    return [move(part, folder / f"part-{n:0{digits}}{suffix}") for n, part in enumerate(parts)]
 
 
 class _Port:
@@ -49,11 +54,7 @@ class _Port:
     def gather(self, saves: Sequence[tuple[Save, Sequence[Saved]]]) -> list[Path]:
         self._folder.mkdir()
         parts = [part for save, saved in saves for part in self._parts(save, saved)]
-        digits = max(5, len(str(len(parts))))
-        return [
-            part.rename(self._folder / f"part-{number:0{digits}}{self._writer.suffix}")
-            for number, part in enumerate(parts)
-        ]
+        return name_parts(parts, self._folder, self._writer.suffix)
 
 
 def stage_outputs(
@@ -67,7 +68,7 @@ def stage_outputs(
         parts = _Port(name, format, ledger.work_folder, folder).gather(saves)
         if format == "taverna":
             write_taverna_layout(parts, staged / name)
-            shutil.rmtree(folder)
+            remove(folder)
         pieces = [piece for _, saved in saves for piece in saved]
         summary[name] = {
             "values": sum(piece.values for piece in pieces),

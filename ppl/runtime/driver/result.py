@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,17 +11,28 @@ from pathlib import Path
 from typing import Any
 
 from ppl.runtime.errors import UsageError
-from ppl.runtime.outputs.reading import read_json
-from ppl.runtime.values import Value, from_json
+from ppl.runtime.outputs.reading import read_json, read_records
+from ppl.runtime.values import from_json
 
 # The counts that a user must hear of. Those that only an activity knows are named as they are.
 _EVENTS = {
     "dropped": "the dot product dropped {n} unpaired item(s)",
     "xpath_no_match": "the XPath query matched nothing in {n} document(s)",
     "undecodable_inputs": "{n} input(s) were not UTF-8, and bytes were replaced as Taverna does",
+    "rest_undecodable_response": "{n} response(s) were not valid in their character set",
+    "spreadsheet_not_comma_separated": "{n} file(s) were read with another separator than commas",
     "left_out": "{n} failed item(s) were left out of the merged text",
 }
-_ROUTINE = {"invocations", "skipped", "retries", "failovers", "failed", "port_errors"}
+_ROUTINE = {
+    "records_in",
+    "records_out",
+    "invocations",
+    "skipped",
+    "retries",
+    "failovers",
+    "failed",
+    "port_errors",
+}
 _MOST_FAILURES_SHOWN = 5
 
 
@@ -43,15 +55,31 @@ class Result:
         return list(self.report["notes"])
 
     @cached_property
-    def outputs(self) -> dict[str, Value]:
-        if self.out is None:
-            return {port: from_json(data) for port, data in self.printed.items()}
-        if self.report["options"]["format"] != "jsonl":
-            raise UsageError(f"only jsonl outputs can be read back; the files are in {self.out}")
-        return {
-            port: from_json(read_json(sorted((self.out / port).glob("part-*"))))
-            for port in self.report["outputs"]
-        }
+    def outputs(self) -> dict[str, Any]:
+        """By port: a workflow's value, a pipeline's list of records, or a saver's file."""
+        data = self.printed
+        if self.out:
+            data = {
+                port: read_port(self.report, self.out / port) for port in self.report["outputs"]
+            }
+        if self.report["kind"] == "pipeline":
+            return dict(data)
+        return {port: from_json(value) for port, value in data.items()}
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draws the numeric outputs, as PNG, SVG or PDF."""
+        from ppl.runtime.plots import plot
+
+        plot(self.outputs, Path(path))
+
+
+def read_port(report: Mapping[str, Any], folder: Path) -> Any:
+    if file := report["outputs"][folder.name].get("file"):
+        return folder / file
+    if report["options"]["format"] != "jsonl":
+        raise UsageError(f"only jsonl outputs can be read back; the files are in {folder}")
+    read = read_records if report["kind"] == "pipeline" else read_json
+    return read(sorted(folder.glob("part-*")))
 
 
 def describe_failure(line: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 import tempfile
 import time
 from contextlib import ExitStack, suppress
@@ -15,10 +14,11 @@ from typing import Any
 from ppl.runtime import __version__, engines
 from ppl.runtime.activities.base import Effect
 from ppl.runtime.driver import binding, publishing
-from ppl.runtime.driver.folder import FAILURES, FORMAT_VERSION, RunFolder
+from ppl.runtime.driver.folder import FORMAT_VERSION, RunFolder
 from ppl.runtime.driver.ledger import Ledger
+from ppl.runtime.driver.names import FAILURES
 from ppl.runtime.driver.requirements import find_jars
-from ppl.runtime.driver.result import Result, describe_failure, notes
+from ppl.runtime.driver.result import Result, describe_failure, notes, read_port
 from ppl.runtime.driver.scheduler import Scheduler, TooManyFailures
 from ppl.runtime.driver.stages import Execution
 from ppl.runtime.errors import RunError, UsageError, suggestion
@@ -26,7 +26,8 @@ from ppl.runtime.execution.scratch import remove_all
 from ppl.runtime.execution.settings import Settings
 from ppl.runtime.job import Job
 from ppl.runtime.options import FORMATS, RunOptions
-from ppl.runtime.outputs.reading import read_json
+from ppl.runtime.records.job import PipelineJob
+from ppl.runtime.storage import copy
 
 
 def _check(options: RunOptions) -> None:
@@ -36,8 +37,6 @@ def _check(options: RunOptions) -> None:
         )
     if options.resume and options.out is None:
         raise UsageError("--resume needs the run's --out folder")
-    if options.out and ":/" in str(options.out):
-        raise UsageError("--out must be a folder on a mounted file system, not a URL")
     if options.record and options.record.exists() and not options.resume:
         raise UsageError(f"{options.record} exists. Give --record a new file.")
     if options.record and not options.record.absolute().parent.is_dir():
@@ -49,11 +48,19 @@ def _chosen(options: RunOptions) -> dict[str, Any]:
     return {"format": options.format, "keep_going": options.keep_going}
 
 
+def _execution_of(job: Job) -> type[Execution]:
+    if not isinstance(job, PipelineJob):
+        return Execution
+    from ppl.runtime.driver.pipelines import PipelineExecution
+
+    return PipelineExecution
+
+
 def run_job(job: Job, options: RunOptions) -> Result:
     """Raises UsageError before anything has run, and RunError if the run breaks off."""
     started = time.monotonic()
     _check(options)
-    bound = binding.bind(job.workflow.inputs, options.inputs, options.combine)
+    bound = _execution_of(job).bind(job, options)
     with ExitStack() as cleanup:
         if options.out is None:
             path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ppl-run-")))
@@ -66,16 +73,16 @@ def run_job(job: Job, options: RunOptions) -> Result:
                 raise UsageError(
                     f"the run in {path} is complete. For other options, use a new folder."
                 )
-            shutil.rmtree(folder.work, ignore_errors=True)
+            folder.remove_work()
             return Result(report, options.out)
         jars = find_jars(job, options.jars)
         engine = cleanup.enter_context(
-            engines.create(options.engine, options.master, options.workers, job.name)
+            engines.create(options, job.name, job.needs().wheels)
         )
         try:
             state = cleanup.enter_context(folder.claim(options, engine.workers))
             if options.engine != "local" and jars:
-                jars = tuple(Path(shutil.copyfile(jar, folder.work / jar.name)) for jar in jars)
+                jars = tuple(copy(jar, folder.work / jar.name) for jar in jars)
             settings = Settings(
                 work_folder=folder.work,
                 scratch=Path(state.scratch),
@@ -87,6 +94,7 @@ def run_job(job: Job, options: RunOptions) -> Result:
                 max_failures=options.max_failures,
                 jars=jars,
                 uses_scratch=Effect.PROCESS in job.effects(),
+                modules=job.modules,
                 sizes=options.sizes,
             )
             run = _Run(job, options, folder, settings, engine)
@@ -109,12 +117,15 @@ class _Run:
         self._job, self._options, self._folder = job, options, folder
         self._settings, self._engine = settings, engine
         self._ledger = Ledger(folder.work)
+        self._execution = _execution_of(job)
 
     def execute(self, bound: list[binding.Bound], workers: int) -> None:
         ledger, options = self._ledger, self._options
         scheduler = Scheduler(self._engine, ledger, workers)
         try:
-            Execution(self._job, bound, options.combine, self._settings, scheduler, ledger).run()
+            self._execution(
+                self._job, bound, options.combine, self._settings, scheduler, ledger
+            ).run()
         except TooManyFailures as error:
             message = f"{error}."
             if first := next(ledger.failures(), None):
@@ -135,14 +146,16 @@ class _Run:
 
     def finish(self, fingerprints: dict[str, str], started: float) -> Result:
         job, options, ledger, folder = self._job, self._options, self._ledger, self._folder
-        staged = Path(tempfile.mkdtemp(prefix="outputs-", dir=folder.work))
+        staged = folder.work / f"outputs-{self._settings.round}"
+        staged.mkdir()
         ports = [port.name for port in job.workflow.outputs]
-        outputs = publishing.stage_outputs(ledger, ports, options.format, staged)
+        outputs = self._execution.stage_outputs(ledger, ports, options.format, staged)
         failed = ledger.total("failed") > 0 or any(port["errors"] for port in outputs.values())
         report: dict[str, Any] = {
             "version": FORMAT_VERSION,
             "ppl": __version__,
             "workflow": job.name,
+            "kind": "pipeline" if isinstance(job, PipelineJob) else "workflow",
             "status": "finished with failures" if failed else "finished",
             "exit_status": int(failed),
             "engine": options.engine,
@@ -150,9 +163,9 @@ class _Run:
             "inputs": ledger.inputs,
             "outputs": outputs,
             "processors": {
-                step.processor or "(workflow)": dict(counts)
-                for step in job.steps()
-                if (counts := +ledger.counts[step.processor])
+                name or "(workflow)": dict(counts)
+                for name in [*(step.processor for step in job.steps()), *ledger.counts]
+                if (counts := +ledger.counts[name])
             },
             "stages": ledger.stages,
             "fingerprints": fingerprints,
@@ -164,7 +177,7 @@ class _Run:
             report["notes"].append(f"an output names a tool's folder, so {roots} is kept")
         report["seconds"] = round(time.monotonic() - started, 3)
         if options.out is None:
-            printed = {port: read_json(sorted((staged / port).iterdir())) for port in ports}
+            printed = {port: read_port(report, staged / port) for port in ports}
             return Result(report, None, printed, list(map(json.loads, ledger.failures())))
         publishing.write_failures(ledger, staged / FAILURES)
         folder.publish(staged, report)

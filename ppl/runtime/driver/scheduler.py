@@ -58,6 +58,11 @@ class Scheduler:
         try:
             if waiting := [task for task in tasks if task.number not in done]:
                 self._run(work, tasks, waiting, done, title, watched)
+            while (again := work.amended(tasks, done))[1]:
+                work, waiting = again
+                for task in waiting:
+                    self._ledger.count(done.pop(task.number), undo=True)
+                self._run(work, tasks, waiting, done, title, watched)
         except TooManyFailures:
             # Positions in uncounted text are known only as far as every task has finished.
             numbers = range(next(n for n in range(len(tasks) + 1) if n not in done))

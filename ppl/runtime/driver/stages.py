@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from ppl.runtime.data import views
 from ppl.runtime.data.datasets import Dataset
 from ppl.runtime.data.lines import CompressedText, TextRange
-from ppl.runtime.driver import loading, tasks
-from ppl.runtime.driver.binding import Bound
+from ppl.runtime.driver import loading, publishing, tasks
+from ppl.runtime.driver.binding import Bound, bind
 from ppl.runtime.driver.iteration import iterating
 from ppl.runtime.driver.ledger import Ledger
 from ppl.runtime.driver.scheduler import Scheduler
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution import sources
-from ppl.runtime.execution.commits import Commit
+from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.journal import JournalFile
 from ppl.runtime.execution.settings import Settings
 from ppl.runtime.execution.stage_work import StageWork
 from ppl.runtime.job import Job, Scan, Stage, Store
 from ppl.runtime.operations import (
-    ONCE,
     Cross,
     Expand,
     Load,
@@ -33,6 +34,7 @@ from ppl.runtime.operations import (
     Summarize,
     reads,
 )
+from ppl.runtime.options import RunOptions
 from ppl.runtime.steps import SIDE_EFFECTS, effects_of, steps_in
 
 
@@ -51,9 +53,20 @@ class Execution:
         self._bound = {item.port.name: item for item in bound}
         self._settings, self._scheduler, self._ledger = settings, scheduler, ledger
         self._has_side_effects = bool(job.effects() & SIDE_EFFECTS)
+        self._stage_count = sum(isinstance(stage, Stage) for stage in self._job.stages)
         self._datasets: dict[str, Dataset] = {}
-        # By column: its port, and the text that the column's only reader will count as it goes.
+        # By a stage's rows: their port, and the text that the stage will count as it goes.
         self._uncounted: dict[str, tuple[str, tuple[TextRange, ...]]] = {}
+
+    @staticmethod
+    def bind(job: Any, options: RunOptions) -> list[Bound]:
+        return bind(job.workflow.inputs, options.inputs, options.combine)
+
+    @staticmethod
+    def stage_outputs(
+        ledger: Ledger, ports: Sequence[str], format: str, staged: Path
+    ) -> Mapping[str, Mapping[str, Any]]:
+        return publishing.stage_outputs(ledger, ports, format, staged)
 
     def run(self) -> None:
         ledger = self._ledger
@@ -79,8 +92,9 @@ class Execution:
         else:
             pieces = loading.cut_up(item.content, name, settings)
             self._ledger.inputs[load.port] = {"files": len(item.content), "items": 0}
-            if rank == depth == 1 and (ranges := self._need_no_positions(load.into, pieces)):
-                self._uncounted[load.into] = load.port, ranges
+            if rank == depth == 1 and (reader := self._sole_reader(load.into, pieces)):
+                rows, ranges = reader.rows, tuple(p for p in pieces if isinstance(p, TextRange))
+                self._uncounted[rows] = load.port, ranges
                 self._datasets[load.into] = Dataset(1, 0, ())
                 return
             dataset = loading.count_lines(pieces, name, settings, self._scheduler)
@@ -89,14 +103,14 @@ class Execution:
                 dataset = self._as_one_cell(dataset, depth, rank, name)
         self._datasets[load.into], self._ledger.rows[load.into] = dataset, dataset.rows
 
-    def _need_no_positions(
+    def _sole_reader(
         self, column: str, pieces: Sequence[TextRange | CompressedText]
-    ) -> tuple[TextRange, ...]:
-        """The pieces, if order is all that their lines need and so they can be read just once."""
-        ranges = tuple(piece for piece in pieces if isinstance(piece, TextRange))
-        large = sum(piece.size for piece in ranges) >= self._settings.sizes.uncounted_bytes
-        if self._settings.format != "lines" or self._has_side_effects:
-            return ()
+    ) -> Stage | None:
+        """The stage, if the lines' order is all that it needs, so that they are read just once."""
+        large = sum(piece.size for piece in pieces) >= self._settings.sizes.uncounted_bytes
+        plain = all(isinstance(piece, TextRange) for piece in pieces)
+        if not (large and plain and self._settings.format == "lines") or self._has_side_effects:
+            return None
         readers = [
             stage
             for stage in self._job.stages
@@ -104,9 +118,8 @@ class Execution:
         ]
         match readers:
             case [Stage(source=Scan(column=scanned), stores=()) as stage] if scanned == column:
-                usable = column not in stage.lookups and not stage.effects
-                return ranges if usable and large and len(ranges) == len(pieces) else ()
-        return ()
+                return None if column in stage.lookups or stage.effects else stage
+        return None
 
     def _as_one_cell(self, lines: Dataset, depth: int, rank: int, name: str) -> Dataset:
         """For a port that takes the lines wrapped in further lists, or whole for every item."""
@@ -127,38 +140,48 @@ class Execution:
 
         return not any(map(failed, save.unless)) and (not save.only_error or failed(save.column))
 
-    def _run_stage(self, stage: Stage, name: str) -> None:
-        started, settings, ledger = time.monotonic(), self._settings, self._ledger
-        operations = (
-            op for op in stage.operations if not isinstance(op, Save) or self._applies(op)
-        )
-        stage = replace(stage, operations=tuple(operations))
-        port, ranges = None, None
-        if isinstance(stage.source, Scan):
-            port, ranges = self._uncounted.get(stage.source.column, (None, None))
-        work = StageWork(
+    def _stage_work(self, stage: Stage, name: str) -> StageWork:
+        settings = self._settings
+        folder = settings.work_folder / name
+        return StageWork(
             name,
             settings,
             stage,
             {column: self._datasets[column] for column in sorted(stage.reads)},
             # What a side effect was given must not change on resuming, so reads are journaled too.
             by_item=self._has_side_effects and bool(stage.effects),
-            earlier_journals=tuple(JournalFile.all_in(settings.work_folder / name)),
-            uncounted=ranges,
+            earlier_journals=tuple(JournalFile.all_in(folder)) if settings.round else (),
+            uncounted=self._uncounted.get(stage.rows, (None, None))[1],
+            last=len(self._ledger.stages) + 1 == self._stage_count,
         )
-        spans = tasks.for_stage(work, self._scheduler.workers)
-        watched = [s.processor for s in steps_in(stage.operations) if effects_of(s.activities())]
-        total = sum(isinstance(other, Stage) for other in self._job.stages)
-        title = f"stage {len(ledger.stages) + 1} of {total}"
-        commits, reused = self._scheduler.run(work, spans, title, watched)
 
-        rows = sum(commit.rows.get(stage.rows, 0) for commit in commits)
-        if port is not None:
-            ledger.inputs[port]["items"] = rows
-        elif stage.rows == ONCE or isinstance(stage.source, Scan | Cross):
-            expected = sources.positions(stage.source, work.datasets)
+    def _prepare(self, stage: Stage, name: str) -> tuple[StageWork, list[Task]]:
+        work = self._stage_work(stage, name)
+        return work, tasks.for_stage(work, self._scheduler.workers)
+
+    def _account(self, work: StageWork, commits: Sequence[Commit], rows: int) -> None:
+        """Rows that an engine has lost fail the run."""
+        source = work.stage.source
+        if work.uncounted is not None:
+            self._ledger.inputs[self._uncounted[work.stage.rows][0]]["items"] = rows
+        elif source is None or isinstance(source, Scan | Cross):
+            expected = sources.positions(source, work.datasets)
             if rows != expected:
-                raise RunError(f"{name} was given {expected} rows, but its tasks did {rows}")
+                raise RunError(f"{work.name} was given {expected} rows, but its tasks did {rows}")
+
+    def _run_stage(self, stage: Stage, name: str) -> None:
+        started, ledger = time.monotonic(), self._ledger
+        operations = (
+            op for op in stage.operations if not isinstance(op, Save) or self._applies(op)
+        )
+        stage = replace(stage, operations=tuple(operations))
+        work, spans = self._prepare(stage, name)
+        watched = [s.processor for s in steps_in(stage.operations) if effects_of(s.activities())]
+        watched += [stage.rows] if stage.effects and not watched else []
+        title = f"stage {len(ledger.stages) + 1} of {self._stage_count}"
+        commits, reused = self._scheduler.run(work, spans, title, watched)
+        rows = sum(commit.rows.get(stage.rows, 0) for commit in commits)
+        self._account(work, commits, rows)
         self._keep_results(stage, commits)
         ledger.stages.append(
             {

@@ -18,7 +18,7 @@ _TASKS_PER_WORKER = 8
 _MOST_TASKS = 50_000
 
 
-def _between(cuts: Sequence[int]) -> list[Task]:
+def between(cuts: Sequence[int]) -> list[Task]:
     return [Task(number, *span) for number, span in enumerate(pairwise(sorted(set(cuts))))]
 
 
@@ -27,9 +27,7 @@ def by_bytes(weights: Sequence[int], workers: int, sizes: Sizes) -> list[Task]:
     ends = list(accumulate(weights, initial=0))
     share = ends[-1] // (workers * _TASKS_PER_WORKER)
     target = min(max(share, sizes.batch_bytes), sizes.task_bytes)
-    return _between(
-        [*(bisect_left(ends, at) for at in range(0, ends[-1], target)), len(weights), 0]
-    )
+    return between([*(bisect_left(ends, at) for at in range(0, ends[-1], target)), len(weights), 0])
 
 
 def _rows_per_task(work: StageWork, total: int, workers: int) -> int:
@@ -66,4 +64,4 @@ def for_stage(work: StageWork, workers: int) -> list[Task]:
     if source and not isinstance(source, Cross) and not work.stage.effects:
         dataset = work.datasets[sources.leader(source, work.datasets)]
         cuts = [_near_a_part(cut, dataset, step // 4) for cut in cuts]
-    return _between([0, *cuts, total])
+    return between([0, *cuts, total])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from ppl.runtime.errors import UsageError, suggestion
-from ppl.runtime.options import ENGINES
+from ppl.runtime.options import ENGINES, RunOptions
 
 if TYPE_CHECKING:
     from ppl.runtime.execution.commits import Commit, Task
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class Engine(ABC):
-    """Use it as a context manager: leaving ends whatever it started."""
+    """Use it as a context manager: entering starts it, and leaving ends whatever it started."""
 
     # How many tasks it runs at once.
     workers: int
@@ -30,6 +30,10 @@ class Engine(ABC):
     def on_workers(self, function: Callable[[], T]) -> list[T]:
         """Calls a function on as many of the machines as can be reached."""
 
+    def commands(self) -> str:
+        """What a run would start, for --dry-run."""
+        return "# The local engine starts no command."
+
     def __enter__(self) -> Self:
         return self
 
@@ -37,15 +41,28 @@ class Engine(ABC):
     def __exit__(self, *exception: object) -> None: ...
 
 
-def create(name: str, master: str | None, workers: int | None, title: str) -> Engine:
-    if name not in ENGINES:
-        raise UsageError(f"there is no engine '{name}'. {suggestion(name, ENGINES)}")
-    if name == "spark":
-        from ppl.runtime.engines.spark import SparkEngine
+def create(options: RunOptions, title: str, wheels: Sequence[str] = ()) -> Engine:
+    """`wheels` are what the job's tasks need, besides the runtime's own."""
+    match options.engine:
+        case "spark":
+            from ppl.runtime.engines.spark import SparkEngine
 
-        return SparkEngine(master, workers, title)
-    if master:
-        raise UsageError("--master is for --engine spark")
-    from ppl.runtime.engines.local import LocalEngine
+            return SparkEngine(options, title, wheels)
+        case "mapreduce":
+            from ppl.runtime.engines.mapreduce import MapReduceEngine
 
-    return LocalEngine(workers)
+            return MapReduceEngine(options, title, wheels)
+        case "pig":
+            from ppl.runtime.engines.pig import PigEngine
+
+            return PigEngine(options, title, wheels)
+        case "local":
+            from ppl.runtime.engines.local import LocalEngine
+
+            if options.master or options.engine_options or options.worker_python:
+                raise UsageError(
+                    "--master, --engine-options and --worker-python are not for the local engine"
+                )
+            return LocalEngine(options.workers)
+    name = options.engine
+    raise UsageError(f"there is no engine '{name}'. {suggestion(name, ENGINES)}")

@@ -9,35 +9,36 @@ from __future__ import annotations
 import os
 import queue
 import re
+import shlex
+import socket
 import sys
 import tempfile
-import zipfile
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from ppl.runtime.bundle import runtime_files
-from ppl.runtime.engines import Engine
+from ppl.runtime.bundle import LIBRARIES, files_in, runtime_files, write_zip
+from ppl.runtime.engines.cluster import ClusterEngine
+from ppl.runtime.engines.hadoop import find_program
 from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.work import Work, run_shared
 
-try:
-    from py4j.protocol import Py4JError
-    from pyspark import AccumulatorParam, SparkConf, SparkContext
-    from pyspark.errors import PySparkException
-except ImportError:
-    raise UsageError(
-        "the Spark engine needs pyspark: pip install 'ppl-translator[spark]', "
-        "or start a job package's job.py with spark-submit"
-    ) from None
+if TYPE_CHECKING:
+    from pyspark import SparkContext
 
 T = TypeVar("T")
 
+# Speculation would repeat side effects.
+_FIXED = {"spark.speculation": "false", "spark.ui.showConsoleProgress": "false"}
+_CONNECT_SECONDS = 10
+_SILENT_SECONDS = 60
 
-class _Arrivals(AccumulatorParam[list[Any]]):
+
+class _Arrivals:
     """Spark merges an accumulator as each task ends, long before `collect` returns."""
 
     # Set on the driver alone.
@@ -57,69 +58,160 @@ class _Arrivals(AccumulatorParam[list[Any]]):
         return value1
 
 
-@contextmanager
-def _spark_errors(doing: str) -> Iterator[None]:
-    try:
-        yield
-    except (Py4JError, PySparkException, OSError) as error:
-        # The cause is the last line that is neither a frame of a traceback nor Java's wrapping.
-        lines = re.findall(r"^[\w.]+(?:Error|Exception)\b.*", str(error), re.MULTILINE)
-        python = [line for line in lines if not line.startswith(("org.apache.", "py4j."))]
-        cause = (python or lines or [str(error).strip()])[-1]
-        raise RunError(f"Spark failed {doing}: {cause[:500]}") from error
+def _find_pyspark() -> None:
+    """Without pip's pyspark, that of the site's Spark is used."""
+    if find_spec("pyspark"):
+        return
+    submit = find_program("spark-submit")
+    if home := os.environ.get("SPARK_HOME") or (submit and Path(submit).resolve().parents[1]):
+        sys.path += map(str, sorted(Path(home, "python", "lib").glob("*.zip")))
+        os.environ["SPARK_HOME"] = str(home)
+    if not find_spec("pyspark"):
+        raise UsageError(
+            "the Spark engine needs Spark: install ppl with its `spark` extra, "
+            "pip install pyspark, or set SPARK_HOME"
+        )
 
 
-class SparkEngine(Engine):
-    def __init__(self, master: str | None, workers: int | None, title: str) -> None:
-        self._cleanup = ExitStack()
-        self._limit = workers
-        with _spark_errors("to start (it needs Java 17 or later)"):
-            self._spark = SparkContext._active_spark_context or self._start(master, title)
-        # Speculation would repeat side effects, and a session that is not ours may have it on.
-        if self._spark.getConf().get("spark.speculation", "false").lower() == "true":
-            raise UsageError("this Spark session has spark.speculation on; turn it off")
-        self._ship_runtime()
-        self.workers = workers or self._spark.defaultParallelism
+def _refusal(master: str) -> str | None:
+    """Spark itself takes a minute to give up on a standalone master."""
+    refusal = None
+    addresses = master.removeprefix("spark://") if master.startswith("spark://") else ""
+    for host, port in re.findall(r"\[?([^,\[\]]+)\]?:(\d+)", addresses):
+        try:
+            socket.create_connection((host, int(port)), _CONNECT_SECONDS).close()
+            return None
+        except (OSError, OverflowError) as error:
+            refusal = f"{master} does not answer ({error})"
+    return refusal
 
-    def _start(self, master: str | None, title: str) -> SparkContext:
-        # Spark's own settings for this take precedence.
-        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-        SparkContext._ensure_initialized()
-        conf = SparkConf().setAppName(title).set("spark.speculation", "false")
-        conf.set("spark.ui.showConsoleProgress", "false").setIfMissing("spark.log.level", "ERROR")
-        if master:
-            conf.setMaster(master)
-        conf.setIfMissing("spark.master", "local[*]")
+
+def _cause(text: str) -> str | None:
+    """The last line that is neither a frame of a traceback nor Java's wrapping."""
+    lines = re.findall(r"^(?:[\w.]*(?:Error|Exception)\b.*)", text, re.MULTILINE)
+    python = [line for line in lines if not line.startswith(("org.apache.", "py4j."))]
+    jobs = re.findall(r"^: (org\.apache\.spark\.SparkException: .*)", text, re.MULTILINE)
+    return next(reversed(python or lines or jobs), None)
+
+
+class SparkEngine(ClusterEngine):
+    name = "Spark"
+
+    def _submit_words(self) -> list[str]:
+        master = ["--master", self._options.master] if self._options.master else []
+        fixed = [word for pair in _FIXED.items() for word in ("--conf", "=".join(pair))]
+        return [*master, "--name", self._title, *self._options.engine_options, *fixed]
+
+    def commands(self) -> str:
+        command = shlex.join(["spark-submit", *self._submit_words(), "pyspark-shell"])
+        return f"# One application, which this process drives, with a job for each stage:\n{command}"
+
+    @contextmanager
+    def _reporting(self, doing: str) -> Iterator[None]:
+        from py4j.protocol import Py4JError
+        from pyspark.errors import PySparkException
+
+        start = self._log.end()
+        try:
+            yield
+        except (Py4JError, PySparkException, OSError) as error:
+            # If Java did not even start, the log alone says why.
+            log = self._log.since(start).strip()
+            cause = _cause(str(error)) or _cause(log) or log.rpartition("\n")[2] or str(error)
+            raise self._failure(doing, cause, str(error)) from error
+
+    def _start(self) -> None:
+        _find_pyspark()
+        from pyspark import SparkContext
+
+        options = self._options
+        if SparkContext._gateway or "PYSPARK_GATEWAY_PORT" in os.environ:
+            if options.engine_options:
+                raise UsageError("Spark is running already, so it is too late for --engine-options")
+        if refusal := _refusal(options.master or ""):
+            raise RunError(f"Spark failed to start: {refusal}")
+        with self._reporting("to start"):
+            self._spark = SparkContext._active_spark_context or self._new_context()
+            # A session that is not ours may have it on.
+            if self._spark.getConf().get("spark.speculation", "false").lower() == "true":
+                raise UsageError("this Spark session has spark.speculation on; turn it off")
+            self._ship()
+            if not self._spark.master.startswith("local"):
+                self._await_workers()
+        self.workers = options.workers or self._spark.defaultParallelism
+
+    def _launch_java(self) -> None:
+        from pyspark import SparkContext
+        from pyspark.java_gateway import launch_gateway
+
+        users = os.environ.get("PYSPARK_SUBMIT_ARGS", "pyspark-shell")
+        words = f"{shlex.join(self._submit_words())} {users}"
+        self._log.write(f"$ spark-submit {words}")
+        os.environ["PYSPARK_SUBMIT_ARGS"] = words
+        try:
+            with self._log.path.open("ab") as log:
+                gateway = launch_gateway(popen_kwargs={"stdout": log, "stderr": log})
+        finally:
+            os.environ["PYSPARK_SUBMIT_ARGS"] = users
+        SparkContext._ensure_initialized(gateway=gateway)
+
+    def _new_context(self) -> SparkContext:
+        from pyspark import SparkConf, SparkContext
+
+        if not SparkContext._gateway:
+            self._launch_java()
+        conf = SparkConf().setAppName(self._title).setAll(list(_FIXED.items()))
+        if self._options.master:
+            conf.setMaster(self._options.master)
+        conf.setIfMissing("spark.master", "local[*]").setIfMissing("spark.log.level", "WARN")
         if conf.get("spark.master", "").startswith("local"):
             conf.setIfMissing("spark.ui.enabled", "false")
             conf.setIfMissing("spark.driver.host", "127.0.0.1")
         spark = SparkContext(conf=conf)
         self._cleanup.callback(spark.stop)
+        spark.pythonExec = (
+            self._options.worker_python
+            or conf.get("spark.pyspark.python")
+            or os.environ.get("PYSPARK_PYTHON", sys.executable)
+        )
         return spark
 
-    def _ship_runtime(self) -> None:
-        if any(path.endswith("/ppl-runtime.zip") for path in self._spark.listFiles):
-            return
-        # Spark reads the file for as long as the session lives, and removes this folder after it.
-        archive = Path(tempfile.mkdtemp(dir=self._spark._temp_dir), "ppl-runtime.zip")
-        with zipfile.ZipFile(archive, "w") as zipped:
-            for name, content in runtime_files():
-                zipped.writestr(name, content)
-        self._spark.addPyFile(str(archive))
+    def _ship(self) -> None:
+        spark = self._spark
+        # Spark reads the files for as long as the session lives, and removes this folder after it.
+        folder = Path(tempfile.mkdtemp(dir=spark._temp_dir))
+        if "ppl-runtime.zip" not in spark._python_includes:
+            write_zip(folder / "ppl-runtime.zip", runtime_files())
+            spark.addPyFile(str(folder / "ppl-runtime.zip"))
+        if LIBRARIES not in spark._python_includes and (libraries := self._libraries()):
+            # Native code cannot be imported from a zip, so Spark unpacks this one.
+            write_zip(folder / "libraries.zip", files_in(libraries))
+            spark.addArchive(f"{(folder / 'libraries.zip').as_uri()}#{LIBRARIES}")
+            spark._python_includes.append(LIBRARIES)
 
-    def __exit__(self, *exception: object) -> None:
-        self._cleanup.close()
+    def _await_workers(self) -> None:
+        """Until some have joined, Spark does not know how many tasks it can run."""
+        with ThreadPoolExecutor(1) as thread:
+            answer = thread.submit(self._spark.parallelize([0], 1).collect)
+            try:
+                if not wait([answer], _SILENT_SECONDS).done:
+                    note = f"Spark has granted no worker yet. Its log is {self._log.path}"
+                    print(f"ppl: {note}", file=sys.stderr)
+                answer.result()
+            finally:
+                if not answer.done():
+                    self._spark.stop()
 
     def on_workers(self, function: Callable[[], T]) -> list[T]:
         count = 2 * self._spark.defaultParallelism
-        with _spark_errors("to reach its workers"):
+        with self._reporting("to reach its workers"):
             return self._spark.parallelize(range(count), count).map(lambda _: function()).collect()
 
-    def run(self, work: Work, tasks: Sequence[Task]) -> Generator[Commit]:
-        spark, shared, merger = self._spark, work.share(), _Arrivals()
-        inbox = merger.inbox = queue.SimpleQueue()
-        arrivals = spark.accumulator([], merger)
-        slices = min(len(tasks), work.max_tasks or len(tasks), self._limit or len(tasks))
+    def _submit(self, work: Work, tasks: Sequence[Task], width: int) -> Generator[Commit]:
+        spark, shared = self._spark, work.share()
+        merger: Any = _Arrivals()
+        inbox = merger.inbox = queue.SimpleQueue[Any]()
+        arrivals = spark.accumulator(list[Any](), merger)
 
         def run_task(task: Task) -> Commit | RunError:
             result = run_shared(shared, task)
@@ -129,13 +221,13 @@ class SparkEngine(Engine):
         def run_all() -> None:
             try:
                 spark.setJobGroup(shared, work.name, interruptOnCancel=True)
-                for result in spark.parallelize(tasks, slices).map(run_task).collect():
+                for result in spark.parallelize(tasks, width).map(run_task).collect():
                     inbox.put(result)
             finally:
                 inbox.put(None)
 
         seen: set[int] = set()
-        with ThreadPoolExecutor(1) as thread, _spark_errors(f"in {work.name}"):
+        with ThreadPoolExecutor(1) as thread, self._reporting(f"in {work.name}"):
             running = thread.submit(run_all)
             try:
                 for result in iter(inbox.get, None):

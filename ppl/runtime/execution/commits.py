@@ -8,12 +8,13 @@ everything from these records, and a resumed run takes them up again.
 from __future__ import annotations
 
 import json
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ppl.runtime.data.datasets import Part
 from ppl.runtime.data.indexes import Key
+from ppl.runtime.storage import move
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Saved:
     # The first and last row that it was given. Empty lists may stand between two tasks' rows.
     first: Key | None = None
     last: Key | None = None
+    # From a pipeline's saver.
+    note: Any = None
+
+
+def _key(levels: list[int] | None) -> Key | None:
+    return None if levels is None else tuple(levels)
 
 
 @dataclass
@@ -52,6 +59,10 @@ class Commit:
     keeps_scratch: bool = False
     # The task stopped at the failure limit. It reports its failures, but commits nothing.
     cut_short: bool = False
+    # For a pipeline's split: where its first record starts, and where the next split's must.
+    extent: list[int | None] | None = None
+    # Why it was cut short, if that may only be because it guessed that start wrongly.
+    error: str | None = None
     # Every file that the attempt wrote, with its size.
     files: dict[str, int] = field(default_factory=dict)
 
@@ -60,10 +71,10 @@ class Commit:
             "parts": {
                 name: [part.to_json() for part in parts] for name, parts in self.parts.items()
             },
-            "saved": [astuple(saved) for saved in self.saved],
+            "saved": [list(vars(saved).values()) for saved in self.saved],
         }
         temporary.write_text(json.dumps(data))
-        temporary.replace(path)
+        move(temporary, path)
 
     @staticmethod
     def read(path: Path, work_folder: Path) -> Commit | None:
@@ -80,7 +91,7 @@ class Commit:
             name: list(map(Part.from_json, parts)) for name, parts in data["parts"].items()
         }
         data["saved"] = [
-            Saved(file, values, errors, *(None if key is None else tuple(key) for key in keys))
-            for file, values, errors, *keys in data["saved"]
+            Saved(file, values, errors, _key(first), _key(last), note)
+            for file, values, errors, first, last, note in data["saved"]
         ]
         return Commit(**data)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ppl.runtime.activities.base import Workspace
+from ppl.runtime.execution.commits import Commit
 from ppl.runtime.execution.journal import Journal
 from ppl.runtime.execution.logs import TaskLog
 from ppl.runtime.execution.scratch import Scratch
 from ppl.runtime.execution.settings import Settings
+from ppl.runtime.storage import local_copy
 
 
 @dataclass
@@ -20,11 +23,28 @@ class Context:
     # The size of the largest column of the current batch. The next batch is sized by it.
     peak_bytes: int = 0
 
+    @staticmethod
+    def of(settings: Settings, prefix: str) -> Context:
+        scratch = Scratch(settings.scratch, prefix.replace("/", "-"))
+        return Context(settings, TaskLog(settings.work_folder, prefix), scratch)
+
+    def over_the_limit(self) -> bool:
+        limit = self.settings.max_failures
+        return limit is not None and self.log.failed > limit
+
+    def close(self, commit: Commit, rows: Mapping[str, int]) -> None:
+        log = self.log
+        commit.rows, commit.cut_short = dict(rows), self.over_the_limit()
+        commit.scratch = list(map(str, self.scratch.roots.values()))
+        commit.counts = {processor: dict(+counts) for processor, counts in log.counts.items()}
+        commit.failures, commit.recording = log.failures.close(), log.recording.close()
+        commit.files |= dict.fromkeys(filter(None, [commit.failures, commit.recording]), 0)
+
     def workspace(self, processor: str) -> Workspace:
         return Workspace(
             processor=processor,
             new_folder=self.scratch.new_folder,
             time_limit=self.settings.time_limit,
-            jars=self.settings.jars,
+            jars=tuple(map(local_copy, self.settings.jars)),
             counts=self.log.counts[processor],
         )

@@ -32,7 +32,7 @@ class Dispatcher:
         )
         self._counts = context.log.counts[step.processor]
         self._keep_going = context.settings.keep_going
-        self._rule = step.list_rule() if self._keep_going else None
+        self._rule = step.list_rule if self._keep_going else None
         self._nested = any(isinstance(call.target, Program) for call in step.calls)
         self._records = context.settings.record and step.recorded
 

@@ -44,6 +44,8 @@ class Invoker:
             return Outcome(self._run_nested(self._nested, self._first, jobs))
         if not self._direct:
             return self._run_layered(jobs)
+        if len(self._step.calls) == 1:
+            jobs = self._as_text(jobs)
         sizes = self._context.settings.sizes
         large = jobs.size >= sizes.kernel_rows or any(
             column.nbytes >= sizes.kernel_bytes for column in jobs.columns.values()
@@ -51,6 +53,17 @@ class Invoker:
         return (
             self._run_kernel(self._kernel, jobs) if large and self._kernel else self._run_bare(jobs)
         )
+
+    def _as_text(self, jobs: Jobs) -> Jobs:
+        """Tools give bytes. Decoding them all at once keeps the quick ways open."""
+        columns = dict(jobs.columns)
+        for port in (port for port in self._first.target.inputs if port.leaf == "text"):
+            name = self._first.source_of(port)
+            if (cells := columns[name].single).odd:
+                text = {i: layers.convert(v, "text", self._counts) for i, v in cells.odd.items()}
+                cells = cells.patch(text)
+                columns[name] = cells.repeat(jobs.size) if cells.size == 1 else cells
+        return Jobs(columns, jobs.size, jobs.where)
 
     def _sources(self, call: Call, jobs: Jobs) -> list[Column]:
         return [jobs.columns[call.source_of(port)] for port in call.target.inputs]

@@ -22,6 +22,7 @@ from typing import Any
 
 from ppl.runtime.activities.base import ActivityError, Invoke
 from ppl.runtime.data.indexes import Key
+from ppl.runtime.storage import Appender
 from ppl.runtime.values import Value, first_error, from_json, to_stored
 
 
@@ -60,10 +61,10 @@ class Journal:
         for _, files in groupby(overlapping, lambda file: file.round):
             self._forget(self._load(folder / file.name for file in files))
         path = folder / own.name
-        self._file = path.open("ab")
-        if self._file.tell():
+        self._file = Appender(path)
+        if self._file.continues:
             self._load([path])
-            self._file.write(b"\n")
+            self._file.add(b"\n")
         self._item: Key = ()
         self._calls: Counter[str] = Counter()
 
@@ -85,8 +86,7 @@ class Journal:
                 self._known[()].pop(entry.get("call", ""), None)
 
     def _append(self, **entry: Any) -> None:
-        self._file.write(json.dumps({"item": self._item, **entry}).encode() + b"\n")
-        self._file.flush()
+        self._file.add(json.dumps({"item": self._item, **entry}).encode() + b"\n")
 
     def begin(self, item: Key) -> None:
         self._known.pop(self._item or (-1,), None)

@@ -22,6 +22,11 @@ LINES = "lines"
 class LineWork(Work):
     pieces: tuple[TextRange | CompressedText, ...]
 
+    @property
+    def light(self) -> bool:
+        # Counting is hundreds of times quicker than any script.
+        return sum(piece.size for piece in self.pieces) < 256 * self.settings.sizes.light_bytes
+
     def _identity(self) -> object:
         return self.pieces
 

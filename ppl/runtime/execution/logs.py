@@ -19,20 +19,21 @@ _SHOWN_ITEMS = 10
 class JsonLines:
     """A file that exists only once something is written to it."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name = folder, name
         self._file: TextIO | None = None
 
     def write(self, entry: Mapping[str, Any]) -> None:
         if self._file is None:
-            self._file = self._path.open("w", encoding="ascii")
+            self._file = (self._folder / self._name).open("w", encoding="ascii")
         self._file.write(json.dumps(entry) + "\n")
 
-    def close(self) -> Path | None:
+    def close(self) -> str | None:
+        """Returns its name, if it exists."""
         if self._file is None:
             return None
         self._file.close()
-        return self._path
+        return self._name
 
 
 def _abridged(value: Value) -> Any:
@@ -47,10 +48,10 @@ def _abridged(value: Value) -> Any:
 
 
 class TaskLog:
-    def __init__(self, prefix: Path) -> None:
+    def __init__(self, folder: Path, prefix: str) -> None:
         self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self.failures = JsonLines(prefix.with_name(prefix.name + ".failures"))
-        self.recording = JsonLines(prefix.with_name(prefix.name + ".recording"))
+        self.failures = JsonLines(folder, f"{prefix}.failures")
+        self.recording = JsonLines(folder, f"{prefix}.recording")
         self.failed = 0
         # Failed invocations and failed ports.
         self.problems = 0

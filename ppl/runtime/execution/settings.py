@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,4 +25,5 @@ class Settings:
     jars: tuple[Path, ...]
     # The job starts programs, so its values may name scratch folders.
     uses_scratch: bool
+    modules: Mapping[str, str]
     sizes: Sizes

@@ -16,17 +16,16 @@ from ppl.runtime.data.datasets import Dataset
 from ppl.runtime.data.indexes import Index, key_at
 from ppl.runtime.data.reader import Reader
 from ppl.runtime.job import Scan
-from ppl.runtime.operations import Cross, Group, Join, Shuffle
+from ppl.runtime.operations import Cross, Group, Join, Source, reads
 
 
-def leader(source: Scan | Group | Join, datasets: Mapping[str, Dataset]) -> str:
+def leader(source: Scan | Source, datasets: Mapping[str, Dataset]) -> str:
     """The stored column whose rows are the positions."""
-    if isinstance(source, Join):
-        return max(source.columns, key=lambda column: datasets[column].nbytes)
-    return source.column
+    columns = [source.column] if isinstance(source, Scan) else reads(source)
+    return max(columns, key=lambda column: datasets[column].nbytes)
 
 
-def positions(source: Scan | Shuffle | None, datasets: Mapping[str, Dataset]) -> int:
+def positions(source: Scan | Source | None, datasets: Mapping[str, Dataset]) -> int:
     match source:
         case None:
             return 1
@@ -64,7 +63,7 @@ def _combinations(
 
 
 def read(
-    source: Scan | Shuffle | None, reader: Reader, start: int, stop: int, step: int
+    source: Scan | Source | None, reader: Reader, start: int, stop: int, step: int
 ) -> Iterator[Index]:
     match source:
         case None:
@@ -77,3 +76,4 @@ def read(
             return _matches(source, reader, start, stop)
         case Cross():
             return _combinations(source, reader, start, stop, step)
+    raise TypeError(f"{source} has no index")

@@ -15,9 +15,8 @@ from ppl.runtime.execution import sources
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.context import Context
 from ppl.runtime.execution.journal import Journal, JournalFile
-from ppl.runtime.execution.logs import TaskLog
 from ppl.runtime.execution.runner import Batch, Runner, blank
-from ppl.runtime.execution.scratch import Scratch, mentions
+from ppl.runtime.execution.scratch import mentions
 from ppl.runtime.execution.sinks import SaveSink, Sink, StoreSink
 from ppl.runtime.execution.work import Work
 from ppl.runtime.job import Scan, Stage
@@ -27,6 +26,7 @@ from ppl.runtime.operations import ONCE, Save
 RANGE_STRIDE = 2**40
 # Even the quickest Python takes longer for these than worker processes take to start.
 _MANY_ROWS = 1_000_000
+_FEW_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,17 @@ class StageWork(Work):
     earlier_journals: tuple[JournalFile, ...] = ()
     # The scanned column, if it is text that nobody has counted. Tasks then span these ranges.
     uncounted: tuple[TextRange, ...] | None = None
+    # The job's last stage always runs on the engine that the user asked for.
+    last: bool = False
+
+    @property
+    def light(self) -> bool:
+        limit = self.settings.sizes.light_bytes
+        small = sum(dataset.nbytes for dataset in self.datasets.values()) < limit
+        return small and self._few_rows() and not (self.last or self.costly)
+
+    def _few_rows(self) -> bool:
+        return sources.positions(self.stage.source, self.datasets) < _FEW_ROWS
 
     def _identity(self) -> object:
         settings = self.settings
@@ -76,9 +87,7 @@ class _Attempt:
         self._work, self._task, self._cleanup = work, task, cleanup
         self._commit = Commit(task.number)
         self._reader = Reader(settings.work_folder, work.datasets)
-        self._log = TaskLog(settings.work_folder / prefix)
-        scratch = Scratch(settings.scratch, prefix.replace("/", "-"))
-        self._context = Context(settings, self._log, scratch)
+        self._context = Context.of(settings, prefix)
         self._sinks: list[tuple[str, str, Sink]] = [
             (store.column, store.rows, StoreSink(store.column, f"{prefix}.{i}.arrow", settings))
             for i, store in enumerate(stage.stores)
@@ -96,18 +105,10 @@ class _Attempt:
             self._run_items()
         else:
             self._run_batches()
-        commit, log = self._commit, self._log
         for _, _, sink in self._sinks:
-            sink.commit(commit)
-        commit.scratch = list(map(str, self._context.scratch.roots.values()))
-        commit.rows = dict(self._rows)
-        commit.counts = {processor: dict(+counts) for processor, counts in log.counts.items()}
-        commit.failures, commit.recording = (
-            f"{self._work.name}/{path.name}" if path else None
-            for path in (log.failures.close(), log.recording.close())
-        )
-        commit.files |= dict.fromkeys(filter(None, [commit.failures, commit.recording]), 0)
-        return commit
+            sink.commit(self._commit)
+        self._context.close(self._commit, self._rows)
+        return self._commit
 
     def _read(self) -> Iterator[tuple[Index, Table | None]]:
         """The task's rows, with the scanned lines if they cannot be looked up by index."""
@@ -138,11 +139,6 @@ class _Attempt:
             sink.add(table)
         return tables
 
-    def _over_the_limit(self) -> bool:
-        limit = self._work.settings.max_failures
-        self._commit.cut_short = limit is not None and self._log.failed > limit
-        return self._commit.cut_short
-
     def _run_batches(self) -> None:
         """What a row turns into is unknown, so batches start small and follow what is seen."""
         sizes, context = self._work.settings.sizes, self._context
@@ -152,7 +148,7 @@ class _Attempt:
             while start < len(index):
                 rows, context.peak_bytes = index[start : start + size], 1
                 self._process(rows, scanned and scanned.slice(start, start + size))
-                if self._over_the_limit():
+                if context.over_the_limit():
                     return
                 start += size
                 fitting = 2 * sizes.batch_bytes * len(rows) // context.peak_bytes
@@ -169,10 +165,10 @@ class _Attempt:
         )
         for item in items:
             journal.begin(key_at(item, 0))
-            problems = self._log.problems
+            problems = context.log.problems
             columns = [column for _, column in self._process(item)]
             # A pure step may fail on what a tool gave it, and the tool may do better next time.
-            if self._log.problems > problems and any(column.errors for column in columns):
+            if context.log.problems > problems and any(column.errors for column in columns):
                 journal.mark_failed()
             if context.scratch.folders:
                 # A resumed run repeats only the failed ones of the steps that run once.
@@ -180,5 +176,5 @@ class _Attempt:
                     mentions(column, work.settings.scratch) for column in columns
                 )
                 context.scratch.release(keep=needed)
-            if self._over_the_limit():
+            if context.over_the_limit():
                 return

@@ -6,6 +6,7 @@ import hashlib
 import os
 import pickle
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -13,6 +14,8 @@ from pathlib import Path
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.settings import Settings
+from ppl.runtime.modules import install
+from ppl.runtime.storage import path_of
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,17 @@ class Work(ABC):
         return False
 
     @property
+    def light(self) -> bool:
+        """Pure, and so small that starting a job on a cluster would take longer than doing it."""
+        return False
+
+    @property
     def max_tasks(self) -> int | None:
         return None
+
+    def amended(self, tasks: Sequence[Task], done: Mapping[int, Commit]) -> tuple[Work, list[Task]]:
+        """The tasks that turn out to need another go, once all have had one, and their work."""
+        return self, []
 
     @property
     def folder(self) -> Path:
@@ -72,21 +84,31 @@ class Work(ABC):
 
     def share(self) -> str:
         """Puts the work where other processes can read it. They pass the result to `run_shared`."""
+        import cloudpickle
+
         path = self.folder / f"work-{os.urandom(6).hex()}.pickle"
         _ = self._digest
-        path.write_bytes(pickle.dumps(self))
+        try:
+            path.write_bytes(pickle.dumps((self.settings.modules, cloudpickle.dumps(self))))
+        except (TypeError, pickle.PicklingError) as error:
+            raise RunError(
+                f"{self.name} cannot be sent to the workers: {error}. Let the operation make "
+                "that object in its setup method."
+            ) from error
         return str(path)
 
 
 @lru_cache(maxsize=1)
 def _load(path: str) -> Work:
     try:
-        work: Work = pickle.loads(Path(path).read_bytes())
+        modules, pickled = pickle.loads(path_of(path).read_bytes())
     except FileNotFoundError:
         raise RunError(
-            f"the worker {os.uname().nodename} cannot see {Path(path).parents[1]}. "
+            f"the worker {os.uname().nodename} cannot see {path_of(path).parents[1]}. "
             "Give --out a folder that all machines share."
         ) from None
+    install(modules)
+    work: Work = pickle.loads(pickled)
     return work
 
 

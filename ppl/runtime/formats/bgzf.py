@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
 from typing import BinaryIO
 
 import deflate
@@ -46,6 +47,13 @@ def read_block(file: BinaryIO, header: bytes) -> bytearray:
     if len(data) != length or deflate.crc32(data) != checksum:
         raise DamagedBlockError("the block's checksum is wrong")
     return data
+
+
+def read_blocks(file: BinaryIO, size: int) -> Iterator[bytearray]:
+    """The contents of the blocks that fill the next `size` bytes."""
+    stop = file.tell() + size
+    while file.tell() < stop:
+        yield read_block(file, file.read(HEADER_BYTES))
 
 
 def find_block(file: BinaryIO, start: int) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-from isal import igzip, isal_zlib
+from isal import igzip, igzip_lib
 
 from ppl.runtime.data.files import compression_of, decompress, open_file
 from ppl.runtime.errors import RunError, UsageError
@@ -145,7 +145,7 @@ class Stream:
     def _decompressed(self, size: int) -> bytes | None:
         try:
             data: bytes = self._unsplittable.read(size)
-        except (OSError, EOFError, lzma.LZMAError, isal_zlib.error) as error:
+        except (OSError, EOFError, lzma.LZMAError, igzip_lib.IsalError) as error:
             raise RunError(f"{self.where(self.offset)} or later: damaged data: {error}") from None
         if not data:
             self._at = self._file.tell()

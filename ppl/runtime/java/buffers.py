@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from typing import Self
 
 from ppl.runtime.java import strings
@@ -15,31 +16,22 @@ from ppl.runtime.java.throwables import (
 from ppl.runtime.java.utf16 import from_units, to_units
 
 
-class Buffer:
-    __slots__ = ("length", "parts")
+class Buffer(io.StringIO):
+    """Its position is always its end, so `write` appends and `tell` is the length."""
 
-    def __init__(self, start: object = 0) -> None:
+    __str__ = io.StringIO.getvalue
+
+    def start(self, first: object) -> Self:
         """Takes the first text, or a capacity."""
-        if isinstance(start, int) and start < 0:
-            raise NegativeArraySizeException(str(start))
-        self._set("" if isinstance(start, int) else str(start))
-
-    def _set(self, text: str) -> Self:
-        self.parts, self.length = [text], len(text)
+        if not isinstance(first, int):
+            return self.append(first)
+        if first < 0:
+            raise NegativeArraySizeException(str(first))
         return self
 
-    def __str__(self) -> str:
-        if len(self.parts) > 1:
-            self.parts = ["".join(self.parts)]
-        return self.parts[0]
-
-    def append(self, text: str) -> Self:
-        self.parts.append(text)
-        self.length += len(text)
+    def append(self, value: object) -> Self:
+        self.write(to_string(value))
         return self
-
-    def append_value(self, value: object) -> Self:
-        return self.append(to_string(value))
 
     def append_float(self, value: float) -> Self:
         return self.append(float_text(value))
@@ -51,53 +43,71 @@ class Buffer:
         return self.append("".join(units[offset : offset + count]))
 
     def insert(self, offset: int, value: object) -> Self:
-        if not 0 <= offset <= self.length:
-            raise StringIndexOutOfBoundsException(f"offset {offset}, length {self.length}")
+        if not 0 <= offset <= self.tell():
+            raise StringIndexOutOfBoundsException(f"offset {offset}, length {self.tell()}")
         return self.replace(offset, offset, to_string(value))
 
     def _check_index(self, index: int) -> None:
-        if not 0 <= index < self.length:
-            raise StringIndexOutOfBoundsException(f"index {index}, length {self.length}")
-
-    def _check_range(self, start: int, end: int) -> None:
-        if not 0 <= start <= end <= self.length:
-            raise StringIndexOutOfBoundsException(f"start {start}, end {end}, length {self.length}")
+        if not 0 <= index < self.tell():
+            raise StringIndexOutOfBoundsException(f"index {index}, length {self.tell()}")
 
     def char_at(self, index: int) -> str:
         self._check_index(index)
-        return str(self)[index]
+        return self.substring(index, index + 1)
 
-    def set_char_at(self, index: int, unit: str) -> Self:
+    def set_char_at(self, index: int, unit: str) -> None:
         self._check_index(index)
-        return self.replace(index, index + 1, unit)
+        self.seek(index)
+        self.write(unit)
+        self.seek(0, io.SEEK_END)
 
     def delete_char_at(self, index: int) -> Self:
-        return self.set_char_at(index, "")
+        self._check_index(index)
+        return self.replace(index, index + 1)
 
     def replace(self, start: int, end: int, text: str = "") -> Self:
-        self._check_range(start, min(end, self.length))
-        old = str(self)
-        return self._set(old[:start] + text + old[end:])
+        end = min(end, self.tell())
+        self._check_range(start, end)
+        rest = self.substring(end)
+        self.set_length(start)
+        return self.append(text + rest)
+
+    def _check_range(self, start: int, end: int) -> None:
+        if not 0 <= start <= end <= self.tell():
+            raise StringIndexOutOfBoundsException(f"start {start}, end {end}, length {self.tell()}")
 
     def substring(self, start: int, end: int | None = None) -> str:
-        self._check_range(start, self.length if end is None else end)
-        return str(self)[start:end]
+        end = self.tell() if end is None else end
+        self._check_range(start, end)
+        self.seek(start)
+        text = self.read(end - start)
+        self.seek(0, io.SEEK_END)
+        return text
 
     def set_length(self, length: int) -> None:
         if length < 0:
             raise StringIndexOutOfBoundsException(f"String index out of range: {length}")
-        self._set(str(self)[:length].ljust(length, "\0"))
+        self.write("\0" * (length - self.tell()))
+        self.seek(self.truncate(length))
 
     def reverse(self) -> Self:
-        return self._set(to_units(from_units(str(self))[::-1]))
+        return self.replace(0, self.tell(), to_units(from_units(str(self))[::-1]))
 
     def index_of(self, part: str, start: int = 0) -> int:
         return strings.index_of(str(self), part, start)
 
 
 class StringBuffer(Buffer):
-    __slots__ = ()
+    pass
 
 
 class StringBuilder(Buffer):
-    __slots__ = ()
+    pass
+
+
+def new_buffer(start: object) -> StringBuffer:
+    return StringBuffer().start(start)
+
+
+def new_builder(start: object) -> StringBuilder:
+    return StringBuilder().start(start)

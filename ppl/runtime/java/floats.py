@@ -8,17 +8,19 @@ import struct
 
 from ppl.runtime.java.throwables import NumberFormatException
 
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?\n?").fullmatch
 _DECIMAL = re.compile(
     r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)[fFdD]?|[+-]?(?:NaN|Infinity)", re.A
 )
 _HEXADECIMAL = re.compile(r"([+-]?0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)p[+-]?\d+)[fd]?", re.A | re.I)
+_SINGLE = struct.Struct("f")
 _CONTROLS = "".join(map(chr, range(0x21)))
 
 
 def single(value: float) -> float:
     """Rounds to the nearest 32-bit float."""
     try:
-        rounded: float = struct.unpack("f", struct.pack("f", value))[0]
+        rounded: float = _SINGLE.unpack(_SINGLE.pack(value))[0]
     except OverflowError:
         return math.copysign(math.inf, value)
     return rounded
@@ -27,13 +29,15 @@ def single(value: float) -> float:
 def nearest_float(number: str | int) -> float:
     """Like `single`, for a decimal or a long, which must not be rounded twice."""
     value = float(number)
-    below, above = math.nextafter(value, -math.inf), math.nextafter(value, math.inf)
-    if single(below) != single(above):
+    rounded = single(value)
+    # Only a double halfway between two floats can have lost what decides between them.
+    other = 2 * value - rounded
+    if rounded != value and single(other) == other and math.isfinite(other):
         from decimal import Decimal
 
         if (exact := Decimal(number)) != value:
-            return single(below if exact < value else above)
-    return single(value)
+            return min(rounded, other) if exact < value else max(rounded, other)
+    return rounded
 
 
 def divide(dividend: float, divisor: float) -> float:
@@ -45,11 +49,11 @@ def modulo(dividend: float, divisor: float) -> float:
 
 
 def parse_double(text: str) -> float:
-    return float(_number(text))
+    return float(text if _PLAIN(text) else _number(text))
 
 
 def parse_float(text: str) -> float:
-    number = _number(text)
+    number = text if _PLAIN(text) else _number(text)
     return nearest_float(number) if isinstance(number, str) else single(number)
 
 
@@ -74,6 +78,10 @@ def double_text(value: float) -> str:
 
 
 def float_text(value: float) -> str:
+    if 0.001 <= abs(value) < 1e7:
+        for form in ("%.6g", "%.7g"):
+            if single(short := float(form % value)) == value:
+                return repr(short)
     return _text(value, 24, -149)
 
 

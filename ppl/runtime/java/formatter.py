@@ -52,7 +52,7 @@ def accepts(template: str | None, *_: object) -> bool:
     return template is None or all(map(_is_supported, _PIECE.finditer(template)))
 
 
-def format_text(template: str, arguments: Sequence[object]) -> str:
+def format_text(template: str, arguments: Sequence[object] | None) -> str:
     if not accepts(template):
         raise Unsupported(f"the format {template!r}")
     taken = 0
@@ -63,10 +63,12 @@ def format_text(template: str, arguments: Sequence[object]) -> str:
         if conversion in "%n":
             return "%" if conversion == "%" else "\n"
         taken += not index
-        if (position := int(index or taken)) > len(arguments):
+        position = int(index or taken)
+        if arguments is not None and position > len(arguments):
             raise MissingFormatArgumentException(f"Format specifier '{piece[0]}'")
         size, digits = int(width or 0), int(precision) if precision else None
-        text = _convert(arguments[position - 1], conversion.lower(), flags, size, digits)
+        value = None if arguments is None else arguments[position - 1]
+        text = _convert(value, conversion.lower(), flags, size, digits)
         text = characters.upper_case(text) if conversion.isupper() else text
         return text.ljust(size) if "-" in flags else text.rjust(size)
 

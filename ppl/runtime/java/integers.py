@@ -29,17 +29,16 @@ def int64(value: int) -> int:
     return (value + 0x8000000000000000 & 0xFFFFFFFFFFFFFFFF) - 0x8000000000000000
 
 
-def _saturated(value: float, bits: int) -> int:
-    limit = 1 << bits - 1
+def _saturated(value: float, limit: int) -> int:
     return 0 if math.isnan(value) else int(min(max(value, -limit), limit - 1))
 
 
 def to_int(value: float) -> int:
-    return _saturated(value, 32)
+    return int(value) if -2e9 < value < 2e9 else _saturated(value, 1 << 31)
 
 
 def to_long(value: float) -> int:
-    return _saturated(value, 64)
+    return _saturated(value, 1 << 63)
 
 
 def quotient(dividend: int, divisor: int) -> int:

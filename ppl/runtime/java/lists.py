@@ -21,7 +21,7 @@ from ppl.runtime.java.throwables import (
     Throwable,
 )
 
-_WORTH_INDEXING = 16
+_WORTH_INDEXING = 24
 
 
 class List(Collection):
@@ -148,14 +148,16 @@ class ArrayList(List, list[Any]):  # type: ignore[misc]
             self._indexed = -1
 
     def contains(self, item: object) -> bool:
-        if type(item) is not str or len(self) < _WORTH_INDEXING or self._indexed < 0:
+        if (size := len(self)) < _WORTH_INDEXING or (indexed := self._indexed) < 0:
             return item in self
-        if not self._indexed:
+        if not indexed:
             self._strings = set()
-        if self._indexed < len(self):
-            self._strings |= {held for held in self[self._indexed :] if type(held) is str}
-            self._indexed = len(self)
-        return item in self._strings
+        strings = self._strings
+        while indexed < size:
+            if type(held := self[indexed]) is str:
+                strings.add(held)
+            indexed = self._indexed = indexed + 1
+        return item in (strings if type(item) is str else self)
 
     def sort_items(self) -> None:
         self.splice(0, len(self), in_order(self))
@@ -231,7 +233,7 @@ class LinkedList(ArrayList):
         return self.remove_at(0) if self else None
 
 
-def first(items: ArrayList) -> Any:
+def first(items: list[Any]) -> Any:
     if not items:
         raise NoSuchElementException
     return items[0]
@@ -240,6 +242,11 @@ def first(items: ArrayList) -> Any:
 def last(items: ArrayList) -> Any:
     first(items)
     return items[-1]
+
+
+def take_last(items: list[Any]) -> Any:
+    first(items)
+    return items.pop()
 
 
 def remove_first(items: ArrayList) -> Any:

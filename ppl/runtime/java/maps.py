@@ -149,7 +149,10 @@ class _WithoutNull(Map):
         return key in self.data
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self.data[key] if self.has(key) else default
+        value = self.data.get(key, default)
+        if value is default:
+            self.has(key)
+        return value
 
     def put(self, key: Any, value: Any) -> Any:
         self.has(key)

@@ -20,21 +20,30 @@ def variable_name(port: str) -> str:
     return "".join(c for c in port if c.isalpha() or c.isdecimal() or c == "_")
 
 
-def _is_ascii(strings: list[str]) -> bool:
-    return all(map(str.isascii, strings))
-
-
-def to_list(items: list[Any], depth: int) -> ArrayList:
+def to_list(items: list[Any], depth: int = 1) -> ArrayList:
     if depth > 1:
         return ArrayList([to_list(item, depth - 1) for item in items])
-    if items and isinstance(items[0], bytes):
-        return ArrayList(map(bytearray, items))
-    return ArrayList(items if _is_ascii(items) else map(to_units, items))
+    for item in items:
+        if not item.isascii():
+            return ArrayList(map(to_units, items))
+    return ArrayList(items)
 
 
-def from_strings(strings: Iterable[str]) -> list[Any]:
-    items = list(strings)
-    return items if _is_ascii(items) else list(map(from_units, items))
+def to_byte_arrays(items: list[Any], depth: int) -> ArrayList:
+    return ArrayList(
+        bytearray(item) if depth == 1 else to_byte_arrays(item, depth - 1) for item in items
+    )
+
+
+def from_strings(strings: Iterable[Any], depth: int = 1) -> list[Any]:
+    """For a value that is known to be lists of strings, nested as deeply as its port."""
+    if depth > 1:
+        return [from_strings(item, depth - 1) for item in strings]
+    items = [*strings]
+    for item in items:
+        if not item.isascii():
+            return list(map(from_units, items))
+    return items
 
 
 def from_value(value: object, depth: int, port: str) -> Value:
@@ -52,10 +61,12 @@ def _convert(value: Any, depth: int, port: str) -> Value:
     if isinstance(value, str | int | float):
         return from_units(to_string(value))
     if isinstance(value, Collection | list):
-        items = list(value)
-        if depth == 1 and set(map(type, items)) == {str}:
-            return from_strings(items)
-        return [_convert(item, depth - 1, port) for item in items]
+        return [
+            from_units(item)
+            if depth == 1 and type(item) is str
+            else _convert(item, depth - 1, port)
+            for item in value
+        ]
     if isinstance(value, bytearray):
         return bytes(value)
     if hasattr(value, "content"):

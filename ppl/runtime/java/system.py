@@ -31,7 +31,7 @@ class Console:
     def write_line(self, value: object = "") -> None:
         self.write(f"{to_string(value)}\n")
 
-    def write_formatted(self, template: str, arguments: Sequence[object]) -> Console:
+    def write_formatted(self, template: str, arguments: Sequence[object] | None) -> Console:
         from ppl.runtime.java.formatter import format_text
 
         self.write(format_text(template, arguments))

@@ -10,7 +10,8 @@
 **A member** is implemented by a function, a class or a method, which gets the receiver and then
 the arguments; or by a Python expression over builtins with `{0}`, `{1}` in their place; or by None,
 which declines an overload that Java would prefer to the listed ones. A field may also be an enum's
-member. Members are inherited. Where null makes overloads tie, the first one listed is taken.
+member. Members are inherited. Where null makes overloads tie, the first one listed is taken,
+unless one has the parameter `null`.
 
 **Values.** null is None. A String is a str of UTF-16 units (see `utf16`), a char a str of length 1,
 `byte[]` a bytearray and any other array a list. Primitives are bool, int and float. Where Java has
@@ -51,6 +52,9 @@ class Member:
     # Gets the text of each argument that is a string literal, and None for any other. If it
     # returns False, as for a pattern that the implementation cannot honour, the call is declined.
     accepts: Callable[..., bool] | None = None
+    # An expression that may raise IndexError instead of Java's exception. It is used where no
+    # script can catch that, and no argument can be negative.
+    quick: str | None = None
 
 
 @dataclass(frozen=True)

@@ -18,16 +18,19 @@ def _pair(found: re.Match[str]) -> str:
 
 
 def to_units(text: str) -> str:
-    return text if text.isascii() else _SUPPLEMENTARY.sub(_pair, text)
+    # Encoding is many times quicker than a search.
+    if text.isascii() or len(text.encode("utf-16", "surrogatepass")) == 2 * len(text) + 2:
+        return text
+    return _SUPPLEMENTARY.sub(_pair, text)
 
 
 def has_surrogates(units: str) -> bool:
-    return not units.isascii() and _SURROGATE.search(units) is not None
+    return not units.isascii() and len(units.encode("utf-32", "ignore")) < 4 * len(units) + 4
 
 
 def from_units(units: str) -> str:
     """Joins surrogate pairs. Lone surrogates stay."""
-    if not has_surrogates(units):
+    if units.isascii() or not has_surrogates(units):
         return units
     return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 

@@ -13,12 +13,12 @@ from ppl.runtime.kernels.arrays import (
     Array,
     Bytes,
     Ints,
-    Mask,
     Unsupported,
     cut,
     from_numpy,
     known,
     make_lists,
+    make_text,
     open_lists,
     open_text,
     patch,
@@ -39,15 +39,42 @@ def split(text: Array, pattern: str) -> Array:
 
 @function(fixed=2)
 def split_with_limit(text: Array, pattern: str, limit: int) -> Array:
-    offsets, data, starts, ends = _pieces(text, translated(pattern), limit)
-    valid = known(len(text), text)
+    offsets, pieces = _all_pieces(text, translated(pattern), limit - 1 if limit > 0 else None)
     if limit == 0:
-        counts, sizes = _counts(offsets, ends > starts), np.diff(offsets)
-        if (counts < sizes).any():
-            runs = np.column_stack([counts, sizes - counts]).ravel()
-            kept = np.repeat(np.tile([True, False], len(text)), runs)
-            offsets, starts, ends = running_total(counts), starts[kept], ends[kept]
-    return make_lists(offsets, cut(data, starts, ends), valid)
+        offsets, pieces = _without_trailing_blanks(offsets, pieces)
+    return make_lists(offsets, pieces, known(len(text), text))
+
+
+def _all_pieces(text: Array, translation: re2.Translation, most: int | None) -> tuple[Ints, Array]:
+    """The offsets of each row's pieces, and the pieces, after at most so many cuts."""
+    if translation.java.literal:
+        found = pc.split_pattern(text, translation.java.literal, max_splits=most)
+    elif translation.may_be_empty or translation.has_anchors:
+        raise Unsupported  # Arrow searches each rest afresh, as if the text began there
+    else:
+        offsets, data = open_text(text)
+        if most is None and (separators := _separators(offsets, data, translation)):
+            before = np.searchsorted(separators[0], offsets)
+            starts = np.insert(separators[1], before[:-1], offsets[:-1])
+            ends = np.insert(separators[0], before[1:], offsets[1:])
+            return before + np.arange(len(offsets)), cut(data, starts, ends)
+        found = run(pc.split_pattern_regex, text, translation.source(), max_splits=most)
+    return open_lists(found.cast(pa.large_list(text.type)))
+
+
+def _without_trailing_blanks(offsets: Ints, pieces: Array) -> tuple[Ints, Array]:
+    """Java drops the empty pieces at the end, unless the text itself was empty."""
+    bounds, data = open_text(pieces)
+    sizes = np.diff(offsets)
+    rows = np.flatnonzero(sizes > 1)
+    rows = rows[bounds[offsets[rows + 1] - 1] == bounds[offsets[rows + 1]]]
+    if not len(rows):
+        return offsets, pieces
+    counts = sizes.copy()
+    counts[rows] = np.maximum(np.searchsorted(bounds, bounds[offsets[rows + 1]]) - offsets[rows], 0)
+    runs = np.column_stack([counts, sizes - counts]).ravel()
+    kept = np.repeat(np.tile([True, False], len(sizes)), runs)
+    return running_total(counts), make_text(bounds[np.append(kept, True)], data)
 
 
 @function(fixed=2)
@@ -87,41 +114,6 @@ def _span(
     else:
         return None
     return np.minimum(starts, limits), np.minimum(ends, limits)
-
-
-def _counts(offsets: Ints, is_filled: Mask) -> Ints:
-    """How many pieces Java keeps: none of the empty ones at the end, but one of an empty text."""
-    counts = np.diff(offsets)
-    rows = np.flatnonzero(counts)
-    rows = rows[~is_filled[offsets[rows + 1] - 1]]
-    if len(rows):
-        filled = np.append(-1, np.flatnonzero(is_filled))
-        last = filled[np.searchsorted(filled, offsets[rows + 1]) - 1]
-        counts[rows] = np.maximum(last + 1 - offsets[rows], counts[rows] == 1)
-    return counts
-
-
-def _pieces(
-    text: Array, translation: re2.Translation, limit: int
-) -> tuple[Ints, Bytes, Ints, Ints]:
-    """Every piece, as a span of a buffer, and which pieces belong to each row."""
-    offsets, data = open_text(text)
-    if limit <= 0 and (separators := _separators(offsets, data, translation)):
-        before = np.searchsorted(separators[0], offsets)
-        starts = np.insert(separators[1], before[:-1], offsets[:-1])
-        ends = np.insert(separators[0], before[1:], offsets[1:])
-        return before + np.arange(len(offsets)), data, starts, ends
-
-    most = limit - 1 if limit > 0 else None
-    if translation.java.literal:
-        pieces = pc.split_pattern(text, translation.java.literal, max_splits=most)
-    elif translation.may_be_empty or translation.has_anchors:
-        raise Unsupported  # Arrow searches each rest afresh, as if the text began there
-    else:
-        pieces = run(pc.split_pattern_regex, text, translation.source(), max_splits=most)
-    offsets, items = open_lists(pieces.cast(pa.large_list(text.type)))
-    bounds, data = open_text(items)
-    return offsets, data, bounds[:-1], bounds[1:]
 
 
 def _separators(

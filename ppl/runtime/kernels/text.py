@@ -170,24 +170,27 @@ def replace(text: Array, old: str, new: str) -> Array:
 
 @function()
 def lower(text: Array) -> Array:
-    return pc.ascii_lower(text) if _all_ascii(text) else pc.utf8_lower(_with_plain_case(text))
+    return pc.ascii_lower(text) if _is_ascii(text) else pc.utf8_lower(_plain(text, "ß"))
 
 
 @function()
 def upper(text: Array) -> Array:
-    return pc.ascii_upper(text) if _all_ascii(text) else pc.utf8_upper(_with_plain_case(text))
+    return pc.ascii_upper(text) if _is_ascii(text) else pc.utf8_upper(_plain(text, "Σ"))
 
 
 @function()
 def fold_case(text: Array) -> Array:
     """Equal for two texts exactly if `equalsIgnoreCase` holds."""
-    return pc.ascii_lower(text) if _all_ascii(text) else pc.utf8_lower(upper(text))
+    if _is_ascii(text):
+        return pc.ascii_lower(text)
+    return pc.utf8_lower(pc.utf8_upper(_plain(text, "ßΣ")))
 
 
-def _all_ascii(text: Array) -> bool:
+def _is_ascii(text: Array) -> bool:
     return is_ascii(open_text(text)[1])
 
 
-def _with_plain_case(text: Array) -> Array:
-    plain = pc.match_substring_regex(text, f"^[{_PLAIN_CASE}]*$")
+def _plain(text: Array, also: str) -> Array:
+    """The text, unknown in the rows with a character whose case is not plain."""
+    plain = pc.match_substring_regex(text, f"^[{_PLAIN_CASE}{also}]*$")
     return only(as_numpy(plain, len(text)), text)

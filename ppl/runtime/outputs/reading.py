@@ -11,13 +11,26 @@ from ppl.runtime.sizes import MIB
 from ppl.runtime.values import Error, from_json
 
 
-def read_rows(parts: Iterable[Path]) -> Iterator[tuple[list[int], Any]]:
-    """Each row's index, and its value in JSON form."""
+def _rows(parts: Iterable[Path]) -> Iterator[dict[str, Any]]:
     for part in parts:
         with part.open("rb") as file:
             while lines := file.readlines(MIB):
-                for row in json.loads(b"[" + b",".join(lines) + b"]"):
-                    yield row["index"], row["value"]
+                yield from json.loads(b"[" + b",".join(lines) + b"]")
+
+
+def read_rows(parts: Iterable[Path]) -> Iterator[tuple[list[int], Any]]:
+    """Each row's index, and its value in JSON form."""
+    return ((row["index"], row["value"]) for row in _rows(parts))
+
+
+def read_records(parts: Iterable[Path]) -> list[Any]:
+    """A pipeline's output. Pairs, and keys that were tuples, are tuples again."""
+    return [
+        (tuple(key) if isinstance(key := row["key"], list) else key, row["value"])
+        if "key" in row
+        else row["value"]
+        for row in _rows(parts)
+    ]
 
 
 def read_json(parts: Iterable[Path]) -> Any:

@@ -13,6 +13,7 @@ from ppl.runtime.data.columns import offsets_of, to_arrow
 from ppl.runtime.data.indexes import Table
 from ppl.runtime.errors import RunError
 from ppl.runtime.outputs.rows import short_key
+from ppl.runtime.storage import arrow_file
 from ppl.runtime.values import Error, Value, to_json
 
 if TYPE_CHECKING:
@@ -23,13 +24,13 @@ _FEW = 512
 _to_json_text = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _bytes_of(array: pa.Array) -> Any:
+def bytes_of(array: pa.Array) -> Any:
     """All of a large_string or large_binary array's data."""
     offsets = offsets_of(array)
     return np.frombuffer(array.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
 
 
-def _join(*pieces: pa.Array | str) -> pa.Array:
+def join_texts(*pieces: pa.Array | str) -> pa.Array:
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -37,6 +38,17 @@ def _join(*pieces: pa.Array | str) -> pa.Array:
         pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*pieces, "")
     )
     return pc.binary_join_element_wise(*arguments)
+
+
+def escape_json(text: pa.Array) -> pa.Array:
+    import pyarrow.compute as pc
+
+    data = bytes_of(text)
+    special = np.unique(data[(data < 0x20) | (data == ord('"')) | (data == ord("\\"))])
+    # The backslash has the highest code of these, and must be escaped first.
+    for character in map(chr, special[::-1].tolist()):
+        text = pc.replace_substring(text, character, _to_json_text(character)[1:-1])
+    return text
 
 
 class Writer(ABC):
@@ -90,7 +102,7 @@ class _TextWriter(Writer):
             self._file.write(b"".join(map(self._encode, index.tolist(), column.values)))
             return
         encoded = self._encode_text(rows)
-        data, offsets, start = _bytes_of(encoded), offsets_of(encoded), 0
+        data, offsets, start = bytes_of(encoded), offsets_of(encoded), 0
         for row in sorted(column.odd):
             stop = offsets[row] - offsets[0]
             self._file.write(data[start:stop])
@@ -109,17 +121,11 @@ class JsonLinesWriter(_TextWriter):
 
     def _encode_text(self, rows: Table) -> pa.Array:
         import pyarrow as pa
-        import pyarrow.compute as pc
 
-        text = rows.column.array
-        data = _bytes_of(text)
-        special = np.unique(data[(data < 0x20) | (data == ord('"')) | (data == ord("\\"))])
-        # The backslash has the highest code of these, and must be escaped first.
-        for character in map(chr, special[::-1].tolist()):
-            text = pc.replace_substring(text, character, _to_json_text(character)[1:-1])
+        text = escape_json(rows.column.array)
         levels = (to_arrow(level).cast(pa.large_string()) for level in rows.rows.T)
         index = [piece for level in levels for piece in (", ", level)][1:]
-        return _join('{"index": [', *index, '], "value": "', text, '"}\n')
+        return join_texts('{"index": [', *index, '], "value": "', text, '"}\n')
 
 
 class LinesWriter(_TextWriter):
@@ -137,8 +143,8 @@ class LinesWriter(_TextWriter):
         return data + b"\n"
 
     def _encode_text(self, rows: Table) -> pa.Array:
-        lines = _join(rows.column.array, "\n")
-        data, ends = _bytes_of(lines), offsets_of(lines)
+        lines = join_texts(rows.column.array, "\n")
+        data, ends = bytes_of(lines), offsets_of(lines)
         before_breaks = data[np.maximum(ends[1:] - ends[0] - 2, 0)] if len(data) else data
         expected = len(lines) - lines.null_count
         if np.count_nonzero(data == ord("\n")) != expected or (before_breaks == ord("\r")).any():
@@ -160,7 +166,13 @@ class ParquetWriter(Writer):
             "bytes": pa.large_binary(),
             "error": pa.large_string(),
         }
-        return pq.ParquetWriter(self._path, pa.schema(fields))
+        self._sink = arrow_file(self._path, "wb")
+        return pq.ParquetWriter(self._sink, pa.schema(fields))
+
+    def close(self) -> bool:
+        if written := super().close():
+            self._sink.close()
+        return written
 
     def _write(self, rows: Table) -> None:
         import pyarrow as pa

@@ -29,14 +29,14 @@ current: ContextVar[RunningTask] = ContextVar("task")
 
 
 def count(event: str, amount: int = 1) -> None:
-    """Counts something that the user should hear of. Outside a run, as in a unit test, it does nothing."""
+    """Counts something that the user should hear of. Outside a run it does nothing."""
     if amount and (task := current.get(None)):
         task.count(event, amount)
 
 
 @dataclass(frozen=True, eq=False)
 class Side(Generic[T]):
-    """A side file, a parameter or a small result. Each task opens it once, when it is first used."""
+    """A side file, a parameter or a small result. A task opens it once, on first use."""
 
     name: str
     # Takes the file's local path, the parameter's text, or the result's records.

@@ -81,7 +81,8 @@ class Builder:
         conditions: Conditions,
     ) -> Mapping[str, Flow]:
         name = step.processor
-        rule = step.list_rule()
+        # Real BeanShell is asked for in order to compare, so it gets the list as Taverna gives it.
+        rule = None if any(a.mode() == "jvm" for a in step.activities()) else step.list_rule
         if rule and rule.law != "merge" and self._takes_spread_list(step, rule, inputs):
             if rule.law != "distinct":
                 return self._item_by_item(step, rule, inputs, conditions)

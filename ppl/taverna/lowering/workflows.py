@@ -141,6 +141,7 @@ class _Lowering:
                 loop=node.loop,
                 max_jobs=node.max_jobs or (max(processor.max_jobs, 1) if limited else None),
                 stand_in=node.stand_in,
+                list_rule=node.list_rule,
             )
         return self._steps[id(node)]
 

@@ -36,7 +36,7 @@ class Script(Service):
         leaves = {port.name: port.leaf for port in self.inputs}
         inputs = tuple(replace(port, leaf=leaves.get(port.name, "text")) for port in site.inputs)
         tree, compiled = _compile(text, inputs, self.outputs, bool(self.jars))
-        if tree.statements and isinstance(error := tree.statements[-1], syntax.Failure):
+        if error := syntax.syntax_error(tree):
             site.warn(
                 "script-syntax",
                 f"The script has a syntax error on line {error.line}, column {error.column}: "

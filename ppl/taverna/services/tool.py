@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
@@ -25,7 +26,7 @@ from ppl.taverna.shell.template import Tag, compile_command
 _STDIN = "STDIN"
 _STREAMS = {"STDOUT": Output(stream="stdout"), "STDERR": Output(stream="stderr")}
 _UNIQUE_ID = Tag(UNIQUE_ID, is_data=False)
-_PLAIN_WORDS = re.compile(r"[\w.,:/+=@% -]*")
+_SPECIAL = re.compile(r"[^\w.,:/+=@%~-]")
 _REPLACE = "Repair it, or replace the processor in an overrides file."
 
 _Source = TypeVar("_Source")
@@ -77,7 +78,7 @@ def _stand_in_constant(port: Port, site: Site) -> str | None:
     constant = site.constants.get(port.name)
     if constant is None or port.depth or port.name in site.marks:
         return None
-    return constant if _PLAIN_WORDS.fullmatch(constant) else None
+    return None if _SPECIAL.search(constant.replace(" ", "")) else constant
 
 
 def _read(read: Callable[[_Source], Description], source: _Source) -> Service:
@@ -123,8 +124,8 @@ class ToolService(Service):
         self._check_inputs(site)
         tags = [tag for source in tool.inputs for tag in _tags(source, site)]
         command, programs = compile_command(
-            site.relocate(tool.command),
-            site.relocate(mechanism.shell_prefix),
+            _relocated_code(tool.command, site),
+            _relocated_code(mechanism.shell_prefix, site),
             [*tags, _UNIQUE_ID],
             site,
         )
@@ -161,6 +162,18 @@ class ToolService(Service):
                 )
 
 
+def _relocated_code(code: str, site: Site) -> str:
+    """Quoting a new path would not be enough: the author may write `rm -r $folder` further on."""
+    moved = site.relocate(code)
+    if added := Counter(_SPECIAL.findall(moved)) - Counter(_SPECIAL.findall(code)):
+        raise site.blocked(
+            "tool-relocation",
+            f"A relocated path in the command holds {min(added)!r}, which the shell would act on.",
+            "Relocate to a path without it, such as a symbolic link.",
+        )
+    return moved
+
+
 def _names(site: Site) -> set[str]:
     return {port.name for port in site.inputs}
 
@@ -184,7 +197,7 @@ def _tags(source: InputDescription, site: Site) -> Iterator[Tag]:
     elif source.file or source.temp_file:
         yield Tag(source.tag, is_data=False)
     elif source.port is None and source.url is None:
-        yield Tag(source.tag, constant=site.relocate(source.content))
+        yield Tag(source.tag, constant=_relocated_code(source.content, site))
     elif source.port is None or source.is_list or mark:
         yield Tag(source.tag, source.port, mark)
     else:

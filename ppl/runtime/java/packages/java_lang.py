@@ -8,6 +8,7 @@ import time
 from ppl.runtime.activities.base import Effect
 from ppl.runtime.java import (
     boxes,
+    buffers,
     characters,
     charsets,
     floats,
@@ -60,7 +61,7 @@ define(
         "static String valueOf(long)": str,
         "static String valueOf(float)": floats.float_text,
         "static String valueOf(double)": floats.double_text,
-        "static String format(String, Object[])": Member(
+        "static String format(String, Object[]?)": Member(
             formatter.format_text, accepts=formatter.accepts
         ),
         "static String join(CharSequence, Iterable<CharSequence>)": strings.join,
@@ -71,7 +72,7 @@ define(
         "int length()": len,
         "boolean isEmpty()": "not {0}",
         "boolean isBlank()": strings.is_blank,
-        "char charAt(int)": strings.char_at,
+        "char charAt(int)": Member(strings.char_at, quick="{0}[{1}]"),
         "String substring(int)": strings.substring,
         "String substring(int, int)": strings.substring,
         "String subSequence(int, int)": strings.substring,
@@ -120,19 +121,23 @@ define(
     },
 )
 
-for _buffer in (StringBuffer, StringBuilder):
+for _buffer, _new in ((StringBuffer, buffers.new_buffer), (StringBuilder, buffers.new_builder)):
     define(
         f"java.lang.{_buffer.__name__}",
         _buffer,
         extends="CharSequence Comparable",
         members={
-            **dict.fromkeys(["new()", "new(int)", "new(CharSequence)"], _buffer),
+            "new()": _buffer,
+            "new(int)": _new,
+            "new(CharSequence)": _new,
+            "String toString()": "{0}.getvalue()",
             # BeanShell takes null for a char[] in a StringBuffer, but not in a StringBuilder.
-            **({"This append(null)": Buffer.append_value} if _buffer is StringBuilder else {}),
+            **({"This append(null)": Buffer.append} if _buffer is StringBuilder else {}),
             "This append(char[])": "{0}.append(''.join({1}))",
+            "This append(null, int, int)": None,
             "This append(char[], int, int)": Buffer.append_chars,
-            "This append(String)": Buffer.append,
-            "This append(char)": Buffer.append,
+            "This append(String)": "({0}.write({1}), {0})[-1]",
+            "This append(char)": "({0}.write({1}), {0})[-1]",
             "This append(float)": Buffer.append_float,
             "This insert(int, char[])": None,
             "This insert(int, float)": None,
@@ -141,11 +146,11 @@ for _buffer in (StringBuffer, StringBuilder):
                 signature.format(kind): method
                 for kind in ("Object", "boolean", "int", "long", "double")
                 for signature, method in (
-                    ("This append({})", Buffer.append_value),
+                    ("This append({})", Buffer.append),
                     ("This insert(int, {})", Buffer.insert),
                 )
             },
-            "int length()": "{0}.length",
+            "int length()": "{0}.tell()",
             "char charAt(int)": Buffer.char_at,
             "void setCharAt(int, char)": Buffer.set_char_at,
             "void setLength(int)": Buffer.set_length,
@@ -263,6 +268,7 @@ _wrapper(
         **_real("Float", "float"),
         "static float MAX_VALUE": "3.4028234663852886e38",
         "static float MIN_VALUE": "2.0 ** -149",
+        "float floatValue()": float,
         "new(double)": boxes.narrowed,
         "new(String)": boxes.float_of,
         "static Float valueOf(String)": boxes.float_of,
@@ -359,12 +365,16 @@ define(
     "java.lang.System$Console",
     Console,
     members={
+        "void println(null)": Console.write_line,
+        "void print(null)": Console.write,
         "void println(char[])": "{0}.write_line(''.join({1}))",
         "void print(char[])": "{0}.write(''.join({1}))",
         "void println()": Console.write_line,
         "void println(Object)": Console.write_line,
         "void print(Object)": Console.write,
-        "This printf(String, Object[])": Member(Console.write_formatted, accepts=formatter.accepts),
+        "This printf(String, Object[]?)": Member(
+            Console.write_formatted, accepts=formatter.accepts
+        ),
         "void flush()": Console.flush,
     },
 )

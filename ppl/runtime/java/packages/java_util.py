@@ -15,6 +15,7 @@ from ppl.runtime.java.table import Implementation, Member, define, define_except
 from ppl.runtime.java.tokens import Scanner, StringTokenizer
 
 _APPEND = "({0}.append({1}), True)[-1]"
+_INDEX = "{0}[{1}]"
 _BAD_INDEX = (throwables.ArrayIndexOutOfBoundsException,)
 _BAD_ITEM = (throwables.NullPointerException, throwables.ClassCastException)
 
@@ -25,6 +26,18 @@ define(
         "boolean hasNext()": Iterator.has_next,
         "E next()": Iterator.next,
         "void remove()": Iterator.remove,
+    },
+)
+# Over a list that nothing changes: the items still to come, the next one last.
+define(
+    "java.util.Iterator$Rest",
+    list,
+    extends="Iterator",
+    members={
+        "boolean hasNext()": bool,
+        "E next()": Member(lists.take_last, quick="{0}.pop()"),
+        # Calling it is a change, after which the compiler starts again without this class.
+        "void remove()": "None",
     },
 )
 define(
@@ -75,6 +88,7 @@ define(
     members={
         "new()": ArrayList,
         "new(int)": lists.array_list,
+        "E get(int)": Member(List.get, quick=_INDEX),
         "new(Collection<E>)": ArrayList,
         "This clone()": ArrayList.copy_list,
     },
@@ -111,7 +125,8 @@ define(
         "void addElement(E)": "{0}.append({1})",
         "void insertElementAt(E, int)": "{0}.add_at({2}, {1})",
         "void setElementAt(E, int)": Vector.set_element_at,
-        "E elementAt(int)": Vector.element_at,
+        "E get(int)": Member(List.get, quick=_INDEX),
+        "E elementAt(int)": Member(Vector.element_at, quick=_INDEX),
         "E firstElement()": lists.first,
         "E lastElement()": lists.last,
         "boolean removeElement(Object)": List.remove_item,
@@ -214,7 +229,16 @@ def _hashed(python: type) -> dict[str, Implementation]:
     return dict.fromkeys(["new()", "new(int)", "new(Map<K, V>)"], python)
 
 
-define("java.util.HashMap", maps.HashMap, extends="Map", members=_hashed(maps.HashMap))
+define(
+    "java.util.HashMap",
+    maps.HashMap,
+    extends="Map",
+    members={
+        **_hashed(maps.HashMap),
+        "V? get(Object)": "{0}.data.get({1})",
+        "boolean containsKey(Object)": "{1} in {0}.data",
+    },
+)
 define(
     "java.util.LinkedHashMap",
     maps.LinkedHashMap,

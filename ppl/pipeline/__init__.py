@@ -1,0 +1,29 @@
+"""Cloudflow's operations as a Python library.
+
+pipeline = Pipeline("word count")
+pipeline.load_text("data").transform(str.split).count().save("result")
+"""
+
+from ppl.pipeline.builder import Collection, Pipeline, Workflow
+from ppl.pipeline.operations import Operation, PipelineError, batched
+from ppl.runtime.formats.base import Loader, Saver
+from ppl.runtime.formats.text import Text, TextFile
+from ppl.runtime.records.batches import Batch, Keyed
+from ppl.runtime.records.task import Side, count
+
+__all__ = [
+    "Batch",
+    "Collection",
+    "Keyed",
+    "Loader",
+    "Operation",
+    "Pipeline",
+    "PipelineError",
+    "Saver",
+    "Side",
+    "Text",
+    "TextFile",
+    "Workflow",
+    "batched",
+    "count",
+]

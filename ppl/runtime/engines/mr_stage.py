@@ -1,0 +1,56 @@
+"""One stage of a job, as a map-only mrjob job. The driver starts it once for each stage.
+
+Each line of the input describes a task: a range of the stage's rows. The mapper, ppl-worker, reads
+those rows from the run folder, processes them and commits its own parts there.
+"""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+
+def _provide(name: str, **members: object) -> None:
+    sys.modules[name] = ModuleType(name)
+    vars(sys.modules[name]).update(members)
+
+
+def _version(text: str) -> list[int]:
+    return [int(number) for number in text.split("-")[0].split(".") if number.isdigit()]
+
+
+# mrjob imports these, which Python 3.12 and 3.13 dropped.
+_provide("pipes", quote=shlex.quote)
+_provide("distutils")
+_provide("distutils.spawn", find_executable=lambda name, path=None: shutil.which(name, path=path))
+_provide("distutils.version", LooseVersion=_version)
+
+from mrjob.job import MRJob  # noqa: E402
+from mrjob.step import MRStep  # noqa: E402
+
+
+class Stage(MRJob):  # type: ignore[misc]
+    FILES = ["ppl-worker"]  # noqa: RUF012
+    # A few short lines would otherwise all go to one mapper.
+    HADOOP_INPUT_FORMAT = "org.apache.hadoop.mapred.lib.NLineInputFormat"
+    # A second attempt beside the first would repeat side effects.
+    JOBCONF = {"mapreduce.map.speculative": "false"}  # noqa: RUF012
+
+    def steps(self) -> list[Any]:
+        return [MRStep(mapper_cmd="sh ppl-worker")]
+
+    def run_job(self) -> None:
+        self.set_up_logging(verbose=self.options.verbose, stream=sys.stderr)
+        # The mapper has no use for mrjob.
+        self.options.bootstrap_mrjob = False
+        with self.make_runner() as runner:
+            runner.run()
+            # Fetching output from HDFS is slow, so it is done only if there is something in it.
+            if any("ppl" in counters for counters in runner.counters()):
+                Path("receipts.tsv").write_bytes(b"".join(runner.cat_output()))
+
+
+if __name__ == "__main__":
+    Stage.run()

@@ -1,0 +1,1 @@
+"""Sequencing reads: FASTQ, SAM, BAM and CRAM."""

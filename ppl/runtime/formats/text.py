@@ -1,0 +1,51 @@
+"""Text, with one record a line."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Generator, Iterable, Sequence
+from typing import BinaryIO
+
+from ppl.runtime.formats import streams
+from ppl.runtime.formats.base import Extent, Loader, Piece, PieceWriter, Saver, Split
+from ppl.runtime.formats.split_lines import read_lines
+from ppl.runtime.records.batches import Values, records
+from ppl.runtime.records.encoding import as_line
+
+
+class Text(Loader[str]):
+    """Reads lines as --input-lines does. Its batches are Arrow arrays."""
+
+    record_type = "builtins.str"
+
+    def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
+        return streams.splits(location, size, split_bytes)
+
+    def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent | None]:
+        return (yield from read_lines(split, batch_bytes, lambda block: block.lines().array))
+
+
+class _LineWriter(PieceWriter):
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def write(self, batch: Values) -> None:
+        self._file.write("".join(f"{as_line(record)}\n" for record in records(batch)).encode())
+
+    def close(self) -> None:
+        return None
+
+
+class TextFile(Saver):
+    """One file with a line for each record."""
+
+    record_type = "builtins.object"
+    suffix = ".txt"
+
+    def open(self, file: BinaryIO) -> PieceWriter:
+        return _LineWriter(file)
+
+    def join(self, pieces: Sequence[Piece], file: BinaryIO) -> None:
+        for piece in pieces:
+            with piece.open() as content:
+                shutil.copyfileobj(content, file)

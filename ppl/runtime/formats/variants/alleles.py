@@ -1,0 +1,63 @@
+"""What an alternate allele does to the reference, as htslib and bcftools decide it."""
+
+from __future__ import annotations
+
+from enum import IntFlag
+from functools import lru_cache
+from os.path import commonprefix
+
+import numpy as np
+import pyarrow as pa
+
+from ppl.runtime.data.columns import offsets_of, to_arrow
+from ppl.runtime.formats.variants.arrays import Bytes, lengths_of, offsets_for
+
+_NO_VARIATION = (".", "X", "<X>", "<*>", "<NON_REF>")
+
+
+class AlleleType(IntFlag):
+    REF = 0
+    SNP = 1
+    MNP = 2
+    INDEL = 4
+    OTHER = 8
+    BREAKEND = 16
+    OVERLAP = 32
+
+
+@lru_cache(maxsize=4096)
+def type_of(ref: str, alt: str) -> AlleleType:
+    if alt == "*":
+        return AlleleType.OVERLAP
+    if len(ref) == len(alt) == 1:
+        return AlleleType.REF if alt == ref or alt in _NO_VARIATION else AlleleType.SNP
+    if alt.startswith("<"):
+        return AlleleType.REF if alt in _NO_VARIATION else AlleleType.OTHER
+    if alt.startswith(("[", "]")) or alt.endswith(("[", "]")):
+        return AlleleType.BREAKEND
+    ref, alt = ref.upper(), alt.upper()
+    prefix = len(commonprefix([ref, alt]))
+    shorter, longer = sorted((ref[prefix:], alt[prefix:]), key=len)
+    if longer.endswith(shorter):
+        return AlleleType.REF if shorter == longer else AlleleType.INDEL
+    if len(shorter) < len(longer):
+        return AlleleType.OTHER
+    return AlleleType.SNP if shorter[1:] == longer[1:] else AlleleType.MNP
+
+
+def types_of(alleles: pa.Array) -> Bytes:
+    """The type of every allele in these lists, each of which starts with its REF."""
+    counts, flat = lengths_of(alleles), alleles.flatten()
+    refs = np.repeat(offsets_for(counts)[:-1], counts)
+    is_alt = refs != np.arange(len(flat))
+    # Nearly all are one letter in place of another, which needs no look at the strings.
+    text, offsets = np.frombuffer(flat.buffers()[2] or b"\0", np.uint8), offsets_of(flat)
+    letters = text.take(offsets[:-1], mode="clip")
+    is_single = np.diff(offsets) == 1
+    is_snp = is_single & is_single[refs] & (letters != letters[refs])
+    is_snp &= (letters >= ord("A")) & (letters != ord("X"))
+    types = is_snp * np.uint8(AlleleType.SNP)
+    others = np.flatnonzero(is_alt & ~is_snp)
+    pairs = (flat.take(to_arrow(places)).to_pylist() for places in (refs[others], others))
+    types[others] = list(map(type_of, *pairs))
+    return types

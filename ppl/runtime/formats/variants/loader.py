@@ -1,0 +1,33 @@
+"""Loads VCF and BCF."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable
+from typing import TYPE_CHECKING
+
+from ppl.runtime.formats import streams
+from ppl.runtime.formats.base import Extent, Loader, Split
+from ppl.runtime.formats.variants import bcf_framing, vcf
+from ppl.runtime.formats.variants.batch import RECORD_TYPE, WHEELS
+from ppl.runtime.records.batches import Values
+
+if TYPE_CHECKING:
+    from pysam import VariantRecord  # noqa: F401
+
+_INDEXES = (b"TBI\x01", b"CSI\x01", b"TIDX")
+
+
+class Variants(Loader["VariantRecord"]):
+    """VCF or BCF, compressed or not, told apart by content. Index files are passed over."""
+
+    record_type = RECORD_TYPE
+    wheels = WHEELS
+
+    def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
+        magic = streams.head(location, 4)
+        if magic in _INDEXES:
+            return ()
+        return streams.splits(location, size, split_bytes, detail=magic.startswith(b"BCF"))
+
+    def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent | None]:
+        return (bcf_framing if split.detail else vcf).read(split, batch_bytes)

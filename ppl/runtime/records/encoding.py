@@ -1,0 +1,43 @@
+"""Records as JSON and as lines of text."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Set
+from typing import Any
+
+from ppl.runtime.errors import RunError
+from ppl.runtime.values import to_json
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return to_json(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Set):
+        return sorted(value)
+    # NumPy's values, dates, and pysam's reads.
+    for method in ("tolist", "isoformat", "to_string"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    if type(value).__str__ is object.__str__:
+        raise RunError(
+            f"a {type(value).__name__} cannot be saved. Map it to text, a list or a dict."
+        )
+    return str(value).removesuffix("\n")
+
+
+as_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+
+
+def as_line(record: Any) -> str:
+    """Text stays as it is, and a tuple's items are separated by tabs."""
+    if isinstance(record, str):
+        return record
+    if isinstance(record, tuple):
+        return "\t".join(map(as_line, record))
+    if record is None or isinstance(record, int | float | list | dict):
+        return as_json(record)
+    return as_line(_plain(record))

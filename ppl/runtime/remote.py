@@ -1,0 +1,148 @@
+"""Files at fsspec URLs."""
+
+from __future__ import annotations
+
+import io
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+import fsspec
+from fsspec.spec import AbstractBufferedFile
+
+
+def complete(url: str) -> str:
+    """A URL that means the same on a worker, whatever user and configuration that has."""
+    if url.startswith(("hdfs://", "webhdfs://")):
+        from ppl.runtime.hdfs import reachable
+
+        return reachable(url)
+    return url
+
+
+def locate(url: str) -> tuple[Any, str]:
+    """The file system, and the path within it."""
+    if (url := complete(url)).startswith("webhdfs://"):
+        from ppl.runtime.hdfs import WebHdfs
+
+        return WebHdfs(**WebHdfs._get_kwargs_from_urls(url)), WebHdfs._strip_protocol(url)
+    system, path = fsspec.url_to_fs(url)
+    return system, path
+
+
+def url_beside(url: str, path: str) -> str:
+    """Of another path in the same file system. fsspec's own way forgets the host."""
+    url = complete(url).rstrip("/")
+    system, own = locate(url)
+    return url.removesuffix(own) + path if url.endswith(own) else system.unstrip_protocol(path)
+
+
+class _Status(NamedTuple):
+    st_size: int
+
+
+@dataclass(frozen=True, order=True)
+class RemotePath:
+    """The part of `pathlib.Path` that a run folder needs.
+
+    As there, only a missing file counts as absent: a server that does not answer is an error.
+    """
+
+    url: str
+
+    def __str__(self) -> str:
+        return self.url
+
+    def joinpath(self, *names: str) -> RemotePath:
+        return RemotePath("/".join([self.url, *names]))
+
+    __truediv__ = joinpath
+
+    def absolute(self) -> RemotePath:
+        return self
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.url)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix
+
+    @property
+    def parent(self) -> RemotePath:
+        return RemotePath(self.url.rpartition("/")[0])
+
+    @property
+    def parents(self) -> list[RemotePath]:
+        return [self.parent, *self.parent.parents] if self.url.count("/") > 2 else []
+
+    def with_name(self, name: str) -> RemotePath:
+        return self.parent / name
+
+    def _call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
+        system, path = locate(self.url)
+        return getattr(system, method)(path, *arguments, **keywords)
+
+    def _type(self) -> str | None:
+        try:
+            return str(self._call("info")["type"])
+        except FileNotFoundError:
+            return None
+
+    def exists(self) -> bool:
+        return self._type() is not None
+
+    def is_dir(self) -> bool:
+        return self._type() == "directory"
+
+    def is_file(self) -> bool:
+        return self._type() == "file"
+
+    def stat(self) -> _Status:
+        return _Status(self._call("info")["size"])
+
+    def mkdir(self, *, parents: bool = True, exist_ok: bool = True) -> None:
+        self._call("makedirs", exist_ok=True)
+
+    def iterdir(self) -> Iterator[RemotePath]:
+        self._call("invalidate_cache")
+        return (self / PurePosixPath(path).name for path in self._call("ls", detail=False))
+
+    def glob(self, pattern: str) -> Iterator[RemotePath]:
+        """Among its own entries."""
+        entries = self.iterdir() if self.exists() else ()
+        return (entry for entry in entries if fnmatchcase(entry.name, pattern))
+
+    def open(self, mode: str = "r", encoding: str = "utf-8") -> Any:
+        file = self._call("open", mode.removesuffix("b") + "b")
+        if mode.startswith("r") and isinstance(file, AbstractBufferedFile):
+            file = io.BufferedReader(file)
+        return file if mode.endswith("b") else io.TextIOWrapper(file, encoding)
+
+    def read_bytes(self) -> bytes:
+        with self.open("rb") as file:
+            return bytes(file.read())
+
+    def read_text(self) -> str:
+        return self.read_bytes().decode()
+
+    def write_bytes(self, content: bytes) -> None:
+        with self.open("wb") as file:
+            file.write(content)
+
+    def write_text(self, text: str) -> None:
+        self.write_bytes(text.encode())
+
+    def remove(self) -> None:
+        self._call("rm", recursive=True)
+
+    def replace(self, target: RemotePath) -> None:
+        self._call("mv", locate(target.url)[1], recursive=True)
