@@ -34,8 +34,10 @@ def _resident(process: psutil.Process) -> int:
     return total
 
 
-def timed(command: Sequence[str | Path] | str, **options: Any) -> Measurement:
-    """Text is a shell command. Raises if the command fails."""
+def timed(
+    command: Sequence[str | Path] | str, statuses: Sequence[int] = (0,), **options: Any
+) -> Measurement:
+    """Text is a shell command. Raises if it exits with none of `statuses`."""
     peak, ended = 0, threading.Event()
 
     def watch(pid: int) -> None:
@@ -52,8 +54,8 @@ def timed(command: Sequence[str | Path] | str, **options: Any) -> Measurement:
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - started
         ended.set()
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    if (code := os.waitstatus_to_exitcode(status)) not in statuses:
+        raise subprocess.CalledProcessError(code, command)
     return Measurement(seconds, max(peak / 2**20, usage.ru_maxrss / 2**10))
 
 

@@ -1,0 +1,1 @@
+"""Times ppl against hand-written jobs: python -m tools.benchmark --help"""
