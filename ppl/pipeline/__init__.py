@@ -7,6 +7,8 @@ pipeline.load_text("data").transform(str.split).count().save("result")
 from ppl.pipeline.builder import Collection, Pipeline, Workflow
 from ppl.pipeline.operations import Operation, PipelineError, batched
 from ppl.runtime.formats.base import Loader, Saver
+from ppl.runtime.formats.parquet import Parquet
+from ppl.runtime.formats.rows import Rows
 from ppl.runtime.formats.text import Text, TextFile
 from ppl.runtime.records.batches import Batch, Keyed
 from ppl.runtime.records.task import Side, count
@@ -17,8 +19,10 @@ __all__ = [
     "Keyed",
     "Loader",
     "Operation",
+    "Parquet",
     "Pipeline",
     "PipelineError",
+    "Rows",
     "Saver",
     "Side",
     "Text",

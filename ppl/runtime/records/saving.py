@@ -16,6 +16,7 @@ from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Saved, Task
 from ppl.runtime.execution.settings import Settings
 from ppl.runtime.execution.work import Work
+from ppl.runtime.formats.rows import Rows
 from ppl.runtime.operations import Save
 from ppl.runtime.outputs.writers import LinesWriter, bytes_of, escape_json, join_texts
 from ppl.runtime.records.batches import Batch, Keyed, Values, records
@@ -59,6 +60,8 @@ def _parquet_column(batch: Values | tuple[Values, ...]) -> pa.Array:
         )
     if isinstance(batch, pa.Array):
         return batch
+    if isinstance(batch, Rows):
+        return batch.to_arrow().to_struct_array()
     if isinstance(batch, Batch) and not isinstance(batch, Keyed):
         return _texts(batch, json=False)
     return pa.array(records(batch))
