@@ -24,6 +24,9 @@ from ppl.runtime.java.utf16 import has_surrogates
 from ppl.runtime.kernels.activity import ColumnScript
 from ppl.runtime.kernels.tree import Expr, Name, Text
 
+# No kernel takes it, so a script can only move such items about, as the stock flatten does.
+_BYTES = Type("byte[]")
+
 
 def vectorise(
     tree: syntax.Program, fallback: Activity, constants: Mapping[str, str]
@@ -63,6 +66,9 @@ def _compile(
     rule = None
     if len(outputs) == 1 and machine.covers_all_ways:
         rule = list_rule(outputs[fallback.outputs[0].name], condition, fallback.inputs)
+    moves_bytes = any(port.depth and port.leaf == "bytes" for port in fallback.inputs)
+    if moves_bytes and not (rule and rule.law == "flatten"):
+        raise Declined("an input holds bytes")
     if machine.futile and not rule:
         raise machine.futile
     return ColumnScript(
@@ -75,12 +81,12 @@ def _compile(
 
 
 def _input(machine: Machine, port: Port, constant: str | None) -> Value:
-    if port.leaf == "bytes":
+    if port.leaf == "bytes" and port.depth == 0:
         return Unknown(f"the input {port.name} holds bytes")
     if port.depth == 0:
         is_literal = constant is not None and not has_surrogates(constant)
         return Term(Text(constant or "") if is_literal else Name(port.name), STRING)
-    kind = STRING
+    kind = _BYTES if port.leaf == "bytes" else STRING
     for _ in range(port.depth):
         kind = Type("ArrayList", kind)
     return Reference(machine.allocate(Term(Name(port.name), kind)))
@@ -93,6 +99,8 @@ def _output(machine: Machine, port: Port, value: Value) -> Expr:
             return classes.map_items(machine, term, partial(convert, depth - 1))
         if not depth and term.type.primitive in ("String", *BOXES):
             return classes.as_text(machine, term)
+        if not depth and term.type == _BYTES:
+            return term.expr
         raise Declined(f"the output {port.name} is not text of depth {port.depth}")
 
     kind = Type("List" if port.depth else "String")
