@@ -30,6 +30,8 @@ class Operation:
     programs: ClassVar[tuple[str, ...]] = ()
     # Even a small input is worth all cores.
     costly: ClassVar[bool] = False
+    # It spends its time outside Python and is safe in threads, which start sooner than processes.
+    native: ClassVar[bool] = False
 
     def setup(self) -> None:
         """Called once in each task, before the first record."""

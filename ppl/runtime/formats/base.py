@@ -51,6 +51,8 @@ class Loader(ABC, Generic[Record]):
     record_type: ClassVar[str]
     # What must be installed, as pip requirements.
     wheels: ClassVar[tuple[str, ...]] = ()
+    # It spends its time outside Python and is safe in threads, which start sooner than processes.
+    native: ClassVar[bool] = False
 
     @abstractmethod
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:

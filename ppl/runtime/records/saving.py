@@ -47,6 +47,10 @@ def _texts(batch: Values | tuple[Values, ...], *, json: bool) -> pa.Array:
         return join_texts('"', escape_json(text), '"') if json else text
     if isinstance(array, pa.Array) and pa.types.is_integer(array.type) and not array.null_count:
         return array.cast(pa.large_string())
+    if isinstance(batch, np.ndarray) and batch.dtype == np.float64 and batch.ndim == 1:
+        # Writing a float is slow, and shares and means repeat.
+        bits, rows = np.unique(batch.view(np.int64), return_inverse=True)
+        return _texts(bits.view(np.float64).tolist(), json=json).take(to_arrow(rows))
     items = zip(*map(records, batch), strict=True) if isinstance(batch, tuple) else records(batch)
     errors = "backslashreplace" if json else "replace"
     encoded = [text.encode(errors=errors) for text in map(as_json if json else as_line, items)]

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.context import Context
@@ -28,6 +30,7 @@ from ppl.runtime.records.operators import Embedded, Execute, Function, Operator,
 from ppl.runtime.records.programs import execute_each
 from ppl.runtime.records.saving import RecordSink
 from ppl.runtime.records.task import current
+from ppl.runtime.sizes import MIB
 
 _MOST_ITEMS = 2**62
 
@@ -47,7 +50,13 @@ class RecordWork(StageWork):
 
     @property
     def native(self) -> bool:
-        return False
+        source, stage = self.stage.source, self.stage
+        if self.large or not isinstance(source, Read):
+            return False
+        operators = (op.operator for op in stage.operations if isinstance(op, Apply))
+        targets = (getattr(op, "target", op) for op in operators if not isinstance(op, Sort))
+        users = (source.loader, *targets, *(save.saver for save in stage.saves if save.saver))
+        return all(getattr(user, "native", False) for user in users)
 
     @property
     def costly(self) -> bool:
@@ -62,6 +71,9 @@ class RecordWork(StageWork):
         return 0 < at < len(splits) and splits[at - 1].location == splits[at].location
 
     def _attempt(self, task: Task, prefix: str) -> Commit:
+        # Once glibc has freed a block this large, it reuses the memory of smaller ones. Otherwise
+        # each batch's arrays come from the kernel page by page, which can double the time.
+        np.empty(30 * MIB, np.uint8)
         try:
             with ExitStack() as cleanup:
                 return _Attempt(self, task, prefix, cleanup).run()
