@@ -1,0 +1,46 @@
+"""The optional parts of an installation, and the command that adds one."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from importlib.util import find_spec
+
+from ppl.runtime.errors import UsageError
+
+DISTRIBUTION = "ppl-translator"
+# The modules that each extra provides. Each comes in the wheel of its own name, unless listed.
+EXTRAS = {
+    "spark": ("pyspark",),
+    "mapreduce": ("mrjob",),
+    "jvm": ("jpype", "jgo"),
+    "bio": ("numba", "pysam"),
+    "plot": ("matplotlib",),
+    "web": ("fastwarc", "py3langid", "resiliparse", "scipy", "sentencex", "textblob"),
+}
+_WHEELS = {"jpype": "jpype1"}
+
+
+def install_command(extra: str) -> str:
+    """It names this Python, where the installer finds ppl as it is and adds only what is missing.
+
+    So it works for a checkout or a git URL too. A job package has no ppl, and needs the wheels.
+    """
+    from importlib import metadata
+
+    if any(metadata.distributions(name=DISTRIBUTION)):
+        wanted = [f"{DISTRIBUTION}[{extra}]"]
+    else:
+        wanted = [_WHEELS.get(module, module) for module in EXTRAS[extra]]
+    if find_spec("pip"):
+        return shlex.join([sys.executable, "-m", "pip", "install", *wanted])
+    return shlex.join(["uv", "pip", "install", "--python", sys.executable, *wanted])
+
+
+def missing_extra(error: BaseException) -> UsageError | None:
+    """What to tell the user, if the error is that a module of an extra could not be imported."""
+    module = (error.name or "").partition(".")[0] if isinstance(error, ModuleNotFoundError) else ""
+    for extra, modules in EXTRAS.items():
+        if module in modules:
+            return UsageError(f"this needs {module}. Install it with: {install_command(extra)}")
+    return None
