@@ -15,13 +15,27 @@ from ppl.targets import TARGETS
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("workflow", metavar="WORKFLOW", help="a .t2flow, .wfbundle or .py")
-    parser.add_argument("--target", choices=TARGETS, default="spark")
+    parser.add_argument("--target", choices=TARGETS, default="spark", help="default: spark")
     parser.add_argument("--out", metavar="DIR", help="a new or empty folder (default: NAME-TARGET)")
+    for flag, text in [
+        ("--bundle-wheels", "add the libraries, so that the job needs only Python"),
+        ("--oozie", "add an Oozie workflow that starts the job"),
+        ("--cloudgene", "add a Cloudgene manifest, whose form is the workflow's ports"),
+    ]:
+        parser.add_argument(flag, action="store_true", help=text)
     reading.add_arguments(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     from ppl import api
 
-    print(api.translate(reading.prepared(arguments), arguments.out, target=arguments.target))
+    folder = api.translate(
+        reading.prepared(arguments),
+        arguments.out,
+        target=arguments.target,
+        oozie=arguments.oozie,
+        cloudgene=arguments.cloudgene,
+        bundle_wheels=arguments.bundle_wheels,
+    )
+    print(folder)
     return 0

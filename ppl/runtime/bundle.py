@@ -8,10 +8,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 
 from ppl.runtime.errors import UsageError
@@ -19,7 +17,9 @@ from ppl.runtime.errors import UsageError
 # What any job needs, besides the wheels of its activities and its engine.
 WHEELS = (
     "cloudpickle>=3",
+    "deflate>=0.8",
     "fsspec>=2024.6",
+    "isal>=1.7",
     "loky>=3.5",
     "numpy>=2.0",
     "pyarrow>=18",
@@ -29,21 +29,24 @@ WHEELS = (
 # The folder of a job package that holds its wheels, installed.
 LIBRARIES = "libraries"
 
+# The folder that holds this copy of `ppl`.
+ROOT = Path(__file__).absolute().parents[2]
+
 # A worker is this shell script followed by a zip, which Python can start.
 _LAUNCHER = """\
 for python in {pythons}; do
-    "$python" -c 'import sys; sys.exit(sys.version_info[:2] != {version})' </dev/null 2>/dev/null &&
-        exec "$python" "$0"
+    "$python" -S -c 'import sys; sys.exit(sys.version_info[:2] != {version})' \\
+        </dev/null 2>/dev/null && exec "$python" "$0"
 done
 exit 127
 """
-# Native code cannot be imported from a zip.
-_MAIN = f"""\
+# Neither native code nor a module's data files can be used from within a zip.
+_MAIN = """\
 import os, sys, tempfile, zipfile
 
 folder = os.path.abspath(tempfile.mkdtemp(dir="."))
 zipfile.ZipFile(sys.path[0]).extractall(folder)
-sys.path[:1] = [folder, os.path.join(folder, "{LIBRARIES}")]
+sys.path[:1] = [folder, *(path for path in {paths!a} if path not in sys.path)]
 
 from ppl.runtime.engines.worker import main
 
@@ -61,22 +64,31 @@ def runtime_files(*, pipelines: bool = True) -> Iterator[tuple[str, bytes]]:
     """Each file's path, starting with ppl/, and its content. Pipelines need their library too."""
     yield "ppl/__init__.py", b'"""Only what a job needs of ppl is here."""\n'
     for folder in ("runtime", "pipeline", "plan") if pipelines else ("runtime",):
-        yield from files_in(Path(__file__).parents[1] / folder, f"ppl/{folder}/")
+        yield from files_in(ROOT / "ppl" / folder, f"ppl/{folder}/")
 
 
 def write_zip(path: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """After whatever the file holds already."""
+    """After whatever the file holds already. Equal files give equal bytes."""
+    import zipfile
+
     with zipfile.ZipFile(path, "a") as archive:
         for name, content in files:
-            archive.writestr(name, content)
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content)
 
 
-def write_worker(path: Path, pythons: Sequence[str], libraries: Path | None) -> None:
-    """One file for `sh`, which runs in the first of `pythons` that is the same version as this."""
+def write_worker(
+    path: Path, pythons: Sequence[str], files: Iterable[tuple[str, bytes]], paths: Sequence[str]
+) -> None:
+    """One file for `sh`, which runs in the first of `pythons` that is the same version as this.
+
+    It imports from the `files` that it carries, and then from `paths`.
+    """
     launcher = _LAUNCHER.format(pythons=shlex.join(pythons), version=sys.version_info[:2])
     path.write_bytes(os.fsencode(launcher))
-    bundled = files_in(libraries, f"{LIBRARIES}/") if libraries else ()
-    write_zip(path, chain([("__main__.py", _MAIN.encode())], runtime_files(), bundled))
+    write_zip(path, [("__main__.py", _MAIN.format(paths=list(paths)).encode())])
+    write_zip(path, files)
 
 
 def _as_installed(requirement: str) -> Iterator[str]:

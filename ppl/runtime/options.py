@@ -181,7 +181,7 @@ def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _read_inputs(path: str) -> list[tuple[str, Input]]:
     try:
-        data = json.loads(Path(path).read_bytes(), object_pairs_hook=_each_once)
+        data = json.loads(path_of(path).read_bytes(), object_pairs_hook=_each_once)
         if not isinstance(data, dict):
             raise ValueError("it must hold one object, {port: value}")
         return [(port, from_json(value)) for port, value in data.items()]

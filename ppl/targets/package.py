@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+import sysconfig
+import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,16 +14,26 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ppl.runtime import __version__
-from ppl.runtime.bundle import WHEELS, runtime_files
+from ppl.runtime.bundle import (
+    LIBRARIES,
+    WHEELS,
+    files_in,
+    install_libraries,
+    runtime_files,
+    write_zip,
+)
 from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.job import Job, Stage
 from ppl.runtime.records.job import PipelineJob
 from ppl.runtime.steps import Step
 from ppl.targets import TARGETS
+from ppl.targets.forms import fields_of, plain_name
 from ppl.targets.manifest import FORMAT_VERSION, MANIFEST
 from ppl.targets.source import Names, Printer
 
-_ENGINE_WHEELS = {"spark": "pyspark>=4.0"}
+_ENGINE_WHEELS = {"spark": ["pyspark>=4.0"], "mapreduce": ["mrjob==0.7.4"], "pig": []}
+# What the engine starts for each stage. The copy at the top of a package is the one that it uses.
+_ENGINE_SCRIPTS = {"mapreduce": "mr_stage.py", "pig": "stage.pig"}
 # A wheel has the templates beside this module, and a checkout at its top.
 _TEMPLATES = [Path(__file__).parent / "templates", Path(__file__).parents[2] / "templates"]
 
@@ -67,7 +79,7 @@ class _Modules:
         return {"entry": ascii(job.entry), "embedded": embedded, "also": ascii(job.also)}
 
     def job(self) -> dict[str, Any]:
-        names = Names("steps", "job", "main", "Path", "workflow")
+        names = Names("bundled", "steps", "job", "main", "Path", "workflow")
         local: dict[int, str] = {}
 
         def special(_: str, value: object) -> str | None:
@@ -88,8 +100,16 @@ class _Modules:
         return {"imports": printer.imports(), "stages": stages, "workflow": workflow, "job": job}
 
 
-def _manifest(job: Job, target: str, jars: Sequence[Path]) -> dict[str, Any]:
+@dataclass(frozen=True, kw_only=True)
+class Additions:
+    oozie: bool
+    cloudgene: bool
+    libraries: bool
+
+
+def _manifest(job: Job, target: str, jars: Sequence[Path], additions: Additions) -> dict[str, Any]:
     needs = job.needs()
+    built_for = {"python": sysconfig.get_python_version(), "platform": sysconfig.get_platform()}
     return {
         "version": FORMAT_VERSION,
         "ppl": __version__,
@@ -99,13 +119,14 @@ def _manifest(job: Job, target: str, jars: Sequence[Path]) -> dict[str, Any]:
         "inputs": {port.name: port.depth for port in job.workflow.inputs},
         "outputs": {port.name: port.depth for port in job.workflow.outputs},
         "python": ">=3.11",
-        "wheels": sorted({*WHEELS, _ENGINE_WHEELS[target], *needs.wheels}),
+        "wheels": sorted({*WHEELS, *_ENGINE_WHEELS[target], *needs.wheels}),
+        "bundled": built_for if additions.libraries else None,
         "programs": list(needs.programs),
         "jars": [f"lib/{jar.name}" for jar in jars],
     }
 
 
-def _render(job: Job, target: str, jars: Sequence[Path]) -> Iterator[tuple[str, bytes]]:
+def _rendered(job: Job, manifest: dict[str, Any], additions: Additions) -> dict[str, bytes]:
     templates = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         undefined=StrictUndefined,
@@ -113,32 +134,55 @@ def _render(job: Job, target: str, jars: Sequence[Path]) -> Iterator[tuple[str, 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"printable": _printable, "shell": shlex.quote}
-    manifest, modules = _manifest(job, target, jars), _Modules(job)
-    is_pipeline = isinstance(job, PipelineJob)
-    contexts = {"steps.py": modules.steps(), "README.md": {}, "run": {}}
-    contexts["job.py"] = modules.pipeline(job) if isinstance(job, PipelineJob) else modules.job()
-    for name, context in contexts.items():
-        source = "pipeline.py" if is_pipeline and name == "job.py" else name
-        template = templates.select_template([f"{target}/{source}.j2", f"common/{source}.j2"])
-        yield name, template.render(manifest=manifest, scripts=modules.scripts, **context).encode()
-    for name, text in modules.scripts.items():
-        yield f"scripts/{name}", text.encode(errors="surrogatepass")
-    yield from (
-        (f"modules/{name}", text.encode()) for name, text in job.modules.items() if is_pipeline
-    )
-    yield from runtime_files(pipelines=is_pipeline)
-    yield "requirements.txt", "".join(f"{wheel}\n" for wheel in manifest["wheels"]).encode()
-    yield from ((f"lib/{jar.name}", jar.read_bytes()) for jar in jars)
+    templates.filters |= {"printable": _printable, "shell": shlex.quote, "plain": plain_name}
+    modules, target = _Modules(job), manifest["target"]
+    # Each file's template and its own variables.
+    wanted: dict[str, tuple[str, dict[str, Any]]] = {
+        "steps.py": ("common/steps.py", modules.steps()),
+        "job.py": ("common/pipeline.py", modules.pipeline(job))
+        if isinstance(job, PipelineJob)
+        else (f"{target}/job.py", modules.job()),
+        "README.md": (f"{target}/README.md", {"additions": additions}),
+        "run": ("common/run", {}),
+    }
+    if additions.libraries:
+        wanted["bundled.py"] = "common/bundled.py", {}
+    forms = {"oozie/workflow.xml": additions.oozie, "oozie/job.properties": additions.oozie}
+    forms |= {"cloudgene.yaml": additions.cloudgene, "form.py": True}
+    if additions.oozie or additions.cloudgene:
+        form = {"fields": fields_of(job)}
+        wanted |= {name: (f"forms/{Path(name).name}", form) for name in forms if forms[name]}
+    texts = {
+        name: templates.get_template(f"{source}.j2").render(
+            manifest=manifest, scripts=modules.scripts, **variables
+        )
+        for name, (source, variables) in wanted.items()
+    }
+    texts |= {f"scripts/{name}": text for name, text in modules.scripts.items()}
+    if isinstance(job, PipelineJob):
+        texts |= {f"modules/{name}": text for name, text in job.modules.items()}
+    texts["requirements.txt"] = "".join(f"{wheel}\n" for wheel in manifest["wheels"])
+    return {name: text.encode(errors="surrogatepass") for name, text in texts.items()}
+
+
+def _libraries(wheels: Sequence[str]) -> dict[str, bytes]:
+    """Spark is not among them: a cluster has its own."""
+    with tempfile.TemporaryDirectory(prefix="ppl-wheels-") as folder:
+        install_libraries([w for w in wheels if w not in _ENGINE_WHEELS["spark"]], Path(folder))
+        return dict(files_in(Path(folder), f"{LIBRARIES}/"))
+
+
+def _files(job: Job, target: str, jars: Sequence[Path], additions: Additions) -> dict[str, bytes]:
+    manifest = _manifest(job, target, jars, additions)
+    files = _rendered(job, manifest, additions)
+    files |= runtime_files(pipelines=isinstance(job, PipelineJob))
+    if script := _ENGINE_SCRIPTS.get(target):
+        files[script] = files[f"ppl/runtime/engines/{script}"]
+    files |= {f"lib/{jar.name}": jar.read_bytes() for jar in jars}
+    if additions.libraries:
+        files |= _libraries(manifest["wheels"])
     # Last, so that a folder with a manifest is a whole package.
-    yield MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Additions:
-    oozie: bool
-    cloudgene: bool
-    libraries: bool
+    return files | {MANIFEST: (json.dumps(manifest, indent=2) + "\n").encode()}
 
 
 def write_package(
@@ -154,9 +198,12 @@ def write_package(
             from ppl.runtime.jvm.jars import resolve
 
             jars = resolve(job.needs().jars, jar_folders)
-        for name, content in list(_render(job, target, jars)):
+        files = _files(job, target, jars, additions)
+        for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         (folder / "run").chmod(0o755)
+        if additions.oozie:
+            write_zip(folder / "oozie" / "job.zip", files.items())
     except OSError as error:
         raise UsageError(f"cannot write the package to {folder}: {error}") from None

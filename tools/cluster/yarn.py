@@ -107,7 +107,10 @@ def start(folder: Path) -> Iterator[Hadoop]:
     users = installation.environment() | {"HADOOP_CONF_DIR": str(folder / "conf")}
     java = subprocess.getoutput('readlink -f "$(command -v java)"')
     # Nothing of this process's Python reaches the node.
-    nodes = users | {"PATH": os.defpath + ":/usr/local/bin", "JAVA_HOME": str(Path(java).parents[1])}
+    nodes = users | {
+        "PATH": os.defpath + ":/usr/local/bin",
+        "JAVA_HOME": str(Path(java).parents[1]),
+    }
     hadoop = installation.HOME / "bin" / "hadoop"
     with daemons(folder, nodes) as daemon:
         name_node = "org.apache.hadoop.hdfs.server.namenode.NameNode"

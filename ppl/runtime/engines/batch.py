@@ -34,6 +34,7 @@ _MASTERS = ("local", "yarn")
 # YARN does not say how large a job may get. Tasks are also bounded in size, so they grow with data.
 _ASSUMED_WORKERS = 8
 _WIDEST = 999
+_NATIVE_TASKS_PER_CONTAINER = 8
 _POLL_SECONDS = 0.5
 _PATIENCE_SECONDS = 30
 
@@ -64,7 +65,9 @@ class BatchEngine(ClusterEngine):
         self._hadoop = hadoop.find_program("hadoop")
         master = options.master or ("yarn" if self._hadoop else "local")
         if master not in _MASTERS:
-            raise UsageError(f"{self.name} has no master '{master}'. {suggestion(master, _MASTERS)}")
+            raise UsageError(
+                f"{self.name} has no master '{master}'. {suggestion(master, _MASTERS)}"
+            )
         self._local = master == "local"
         self.workers = options.workers or (cores() if self._local else _ASSUMED_WORKERS)
 
@@ -88,11 +91,17 @@ class BatchEngine(ClusterEngine):
     def _start(self) -> None:
         self._check_installation()
         if not (self._local or self._hadoop):
-            raise UsageError("--master yarn needs Hadoop: put `hadoop` on the PATH, or set HADOOP_HOME")
+            raise UsageError(
+                "--master yarn needs Hadoop: put `hadoop` on the PATH, or set HADOOP_HOME"
+            )
         self._folder = self._temporary_folder()
         chosen = self._options.worker_python
-        self._pythons = [chosen] if chosen else [sys.executable, f"python{PYTHON_VERSION}", "python3"]
-        write_worker(self._folder / "ppl-worker", self._pythons, self._libraries())
+        self._pythons = (
+            [chosen] if chosen else [sys.executable, f"python{PYTHON_VERSION}", "python3"]
+        )
+        paths = self._code_in_place(local=self._local, python=self._pythons[0])
+        files = () if paths else self._code_to_send()
+        write_worker(self._folder / "ppl-worker", self._pythons, files, paths)
         script = self._packaged(self.script) or Path(__file__).with_name(self.script)
         shutil.copy(script, self._folder)
 
@@ -103,6 +112,13 @@ class BatchEngine(ClusterEngine):
         order = Order(partial(_call, function), None, None)
         return list(self._results("its call to the workers", order, tasks, len(tasks)))
 
+    def _widest(self, work: Work, tasks: int) -> int:
+        if self._local:
+            return self.workers
+        # Starting a container takes longer than a task that is all Arrow.
+        packed = max(self.workers, tasks // _NATIVE_TASKS_PER_CONTAINER)
+        return min(packed if work.native else tasks, _WIDEST)
+
     def _submit(self, work: Work, tasks: Sequence[Task], width: int) -> Generator[Commit]:
         # A cluster's job outlives a driver that was killed. This ends it.
         for earlier in work.folder.glob("mailbox-*"):
@@ -110,15 +126,19 @@ class BatchEngine(ClusterEngine):
         mailbox = work.folder / f"mailbox-{os.urandom(4).hex()}"
         mailbox.mkdir()
         (mailbox / OPEN).write_bytes(b"")
-        order = Order(partial(run_shared, work.share()), mailbox, Path.cwd() if self._local else None)
-        width = min(width, self.workers if self._local else _WIDEST)
+        order = Order(
+            partial(run_shared, work.share()), mailbox, Path.cwd() if self._local else None
+        )
+        width = min(width, self._widest(work, len(tasks)))
         with closing(self._results(work.name, order, tasks, width)) as results:
             for result in results:
                 if isinstance(result, RunError):
                     raise result
                 yield result
 
-    def _results(self, name: str, order: Order, tasks: Sequence[Task], width: int) -> Generator[Any]:
+    def _results(
+        self, name: str, order: Order, tasks: Sequence[Task], width: int
+    ) -> Generator[Any]:
         job = BatchJob(f"ppl-{os.urandom(6).hex()}", f"{self._title} {name}", len(tasks), width)
         waiting, start = {str(task.number) for task in tasks}, self._log.end()
 
@@ -153,6 +173,8 @@ class BatchEngine(ClusterEngine):
         folder, encoded = Path(tempfile.mkdtemp(dir=self._folder)), encode(order)
         for name in ("ppl-worker", self.script):
             (folder / name).hardlink_to(self._folder / name)
+        if libraries := self._packaged(LIBRARIES):
+            (folder / LIBRARIES).symlink_to(libraries)
         (folder / "receipts.tsv").touch()
         (folder / "tasks.tsv").write_text(
             "".join(
@@ -166,12 +188,9 @@ class BatchEngine(ClusterEngine):
         self, words: Sequence[str], folder: Path, time_limit: float | None = None
     ) -> processes.Finished:
         self._log.write(f"$ {shlex.join(words)}")
-        environment = dict(os.environb)
-        if libraries := self._packaged(LIBRARIES):
-            environment[b"PYTHONPATH"] = bytes(libraries)
         logged = ["/bin/sh", "-c", 'exec "$@" >> "$0" 2>&1', str(self._log.path), *words]
         arguments = list(map(os.fsencode, logged))
-        return processes.run(arguments, folder, environment=environment, time_limit=time_limit)
+        return processes.run(arguments, folder, time_limit=time_limit)
 
     @contextmanager
     def _running(

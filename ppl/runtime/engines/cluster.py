@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import tempfile
 from abc import abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from ppl.runtime.bundle import LIBRARIES, WHEELS, install_libraries
+from ppl.runtime.bundle import LIBRARIES, ROOT, WHEELS, files_in, install_libraries, runtime_files
 from ppl.runtime.engines import Engine
 from ppl.runtime.engines.log import log_of
 from ppl.runtime.errors import RunError
@@ -61,15 +62,25 @@ class ClusterEngine(Engine):
         package = self._options.package
         return (package / name).absolute() if package and (package / name).exists() else None
 
-    def _libraries(self) -> Path | None:
-        """The folder of third-party libraries that workers are sent, if any."""
+    def _code_in_place(self, *, local: bool, python: str) -> list[str]:
+        """Where tasks find the runtime without being sent it: they are here, in this Python."""
+        if not local or python != sys.executable or self._options.bundle_wheels:
+            return []
+        return [str(folder) for folder in (ROOT, self._packaged(LIBRARIES)) if folder]
+
+    def _code_to_send(self) -> Iterator[tuple[str, bytes]]:
+        """The runtime, and the third-party libraries if they are to be bundled."""
+        yield from runtime_files()
         libraries = self._packaged(LIBRARIES)
         if libraries is None and self._options.bundle_wheels:
             libraries = self._temporary_folder()
             install_libraries([*WHEELS, *self._wheels], libraries)
-        return libraries
+        if libraries:
+            yield from files_in(libraries)
 
     def _failure(self, doing: str, cause: str, details: str = "") -> RunError:
         if "No module named" in cause:
             cause += ". Install it on the workers, or add --bundle-wheels."
+        elif re.search(r"Cannot run program|PYTHON_VERSION_MISMATCH", cause):
+            cause += f". Name the workers' Python {PYTHON_VERSION} with --worker-python."
         return self._log.failure(f"{self.name} failed {doing}", cause, details)

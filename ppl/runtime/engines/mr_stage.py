@@ -26,6 +26,8 @@ _provide("pipes", quote=shlex.quote)
 _provide("distutils")
 _provide("distutils.spawn", find_executable=lambda name, path=None: shutil.which(name, path=path))
 _provide("distutils.version", LooseVersion=_version)
+# A package that bundles its wheels has mrjob here.
+sys.path.insert(1, str(Path("libraries").absolute()))
 
 from mrjob.job import MRJob  # noqa: E402
 from mrjob.step import MRStep  # noqa: E402

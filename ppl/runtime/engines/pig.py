@@ -13,7 +13,9 @@ class PigEngine(BatchEngine):
 
     def _check_installation(self) -> None:
         if not find_program("pig"):
-            raise UsageError("the Pig engine needs Apache Pig: put `pig` on the PATH, or set PIG_HOME")
+            raise UsageError(
+                "the Pig engine needs Apache Pig: put `pig` on the PATH, or set PIG_HOME"
+            )
 
     def _leftovers(self, job: BatchJob) -> list[str]:
         return [job.id]

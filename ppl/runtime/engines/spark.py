@@ -12,15 +12,15 @@ import re
 import shlex
 import socket
 import sys
-import tempfile
+import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ppl.runtime.bundle import LIBRARIES, files_in, runtime_files, write_zip
+from ppl.runtime.bundle import write_zip
 from ppl.runtime.engines.cluster import ClusterEngine
 from ppl.runtime.engines.hadoop import find_program
 from ppl.runtime.errors import RunError, UsageError
@@ -104,7 +104,9 @@ class SparkEngine(ClusterEngine):
 
     def commands(self) -> str:
         command = shlex.join(["spark-submit", *self._submit_words(), "pyspark-shell"])
-        return f"# One application, which this process drives, with a job for each stage:\n{command}"
+        return (
+            f"# One application, which this process drives, with a job for each stage:\n{command}"
+        )
 
     @contextmanager
     def _reporting(self, doing: str) -> Iterator[None]:
@@ -125,9 +127,10 @@ class SparkEngine(ClusterEngine):
         from pyspark import SparkContext
 
         options = self._options
-        if SparkContext._gateway or "PYSPARK_GATEWAY_PORT" in os.environ:
-            if options.engine_options:
-                raise UsageError("Spark is running already, so it is too late for --engine-options")
+        if options.engine_options and (
+            SparkContext._gateway or "PYSPARK_GATEWAY_PORT" in os.environ
+        ):
+            raise UsageError("Spark is running already, so it is too late for --engine-options")
         if refusal := _refusal(options.master or ""):
             raise RunError(f"Spark failed to start: {refusal}")
         with self._reporting("to start"):
@@ -178,16 +181,19 @@ class SparkEngine(ClusterEngine):
 
     def _ship(self) -> None:
         spark = self._spark
-        # Spark reads the files for as long as the session lives, and removes this folder after it.
-        folder = Path(tempfile.mkdtemp(dir=spark._temp_dir))
-        if "ppl-runtime.zip" not in spark._python_includes:
-            write_zip(folder / "ppl-runtime.zip", runtime_files())
-            spark.addPyFile(str(folder / "ppl-runtime.zip"))
-        if LIBRARIES not in spark._python_includes and (libraries := self._libraries()):
-            # Native code cannot be imported from a zip, so Spark unpacks this one.
-            write_zip(folder / "libraries.zip", files_in(libraries))
-            spark.addArchive(f"{(folder / 'libraries.zip').as_uri()}#{LIBRARIES}")
-            spark._python_includes.append(LIBRARIES)
+        local = re.fullmatch(r"local(\[.*\])?", spark.master) is not None
+        paths = self._code_in_place(local=local, python=spark.pythonExec)
+        if not paths:
+            # A session that serves several runs is sent each set of libraries once.
+            bundled = repr(self._options.bundle_wheels and sorted(self._wheels))
+            paths = [f"ppl-{zlib.crc32(bundled.encode())}"]
+            # Spark reads it for as long as the session lives, and then removes this folder.
+            archive = Path(spark._temp_dir, f"{paths[0]}.zip")
+            if not archive.exists():
+                write_zip(archive, list(self._code_to_send()))
+                # Unlike addPyFile, this unpacks it, which native code and data files need.
+                spark.addArchive(f"{archive.as_uri()}#{paths[0]}")
+        spark._python_includes += [path for path in paths if path not in spark._python_includes]
 
     def _await_workers(self) -> None:
         """Until some have joined, Spark does not know how many tasks it can run."""
