@@ -6,7 +6,8 @@ A record belongs to the split that holds its first byte.
 from __future__ import annotations
 
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from contextlib import AbstractContextManager
 from typing import Protocol, TypeVar
 
 from ppl.runtime.errors import RunError
@@ -92,11 +93,15 @@ def _batches(window: _Window, framing: Framing[T], size: int) -> Generator[T, No
 
 
 def read_records(
-    split: Split, batch_bytes: int, framing: Framing[T], header_bytes: int = 0
+    split: Split,
+    batch_bytes: int,
+    framing: Framing[T],
+    header_bytes: int = 0,
+    opener: Callable[[Split, int | None], AbstractContextManager[Stream]] = open_split,
 ) -> Generator[T, None, Extent]:
     """`header_bytes` is how much of the decompressed file comes before its first record."""
     boundary, start = (None, None) if split.begin is None else divmod(split.begin, _OFFSETS)
-    with open_split(split, boundary) as stream:
+    with opener(split, boundary) as stream:
         window = _Window(stream)
         if start is None:
             start = _guess(window, framing) if split.start else header_bytes
