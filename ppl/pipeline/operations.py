@@ -74,7 +74,9 @@ class RecordType:
     @staticmethod
     def of(declared: Any) -> RecordType | None:
         if isinstance(declared, str):
-            return RecordType((declared.rpartition(".")[2], "object"))
+            # "a.A | b.B" may be either, and so passes for both.
+            either = (name.rpartition(".")[2] for name in declared.split(" | "))
+            return RecordType((*either, "object"))
         cls = typing.get_origin(declared) or declared
         # Unions, type variables and abstract types rule nothing out.
         vague = not inspect.isclass(cls) or cls.__module__ in ("typing", "types", "collections.abc")

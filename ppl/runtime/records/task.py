@@ -12,6 +12,9 @@ T = TypeVar("T", covariant=True)
 
 
 class RunningTask(Protocol):
+    # In `setup`, straight after a `cache`: the position of the task's first record among all.
+    position: int
+
     def count(self, event: str, amount: int = 1) -> None:
         """Adds to a count of the running operation. It appears in run.json and is reported."""
 
