@@ -16,16 +16,20 @@ from ppl.runtime.steps import Loop
 from ppl.taverna import depths, stand_ins
 from ppl.taverna.depths import DepthError, Iteration
 from ppl.taverna.diagnostics import Diagnostic, Findings, WorkflowError
+from ppl.taverna.expansion import Expansion
 from ppl.taverna.graph import Feed, Graph, walk
 from ppl.taverna.loops import build_loop, fed_back
 from ppl.taverna.model import Binding, Document, End, Nested, Processor, Workflow
 from ppl.taverna.overrides import Override, Overrides
+from ppl.taverna.readers import limits
 from ppl.taverna.replay import Recording
 from ppl.taverna.services.base import Service, Site
 from ppl.taverna.services.component import Component
 from ppl.taverna.services.script import Script
 
 _RESAVE = "Open the workflow in Taverna Workbench and save it again, or correct the file by hand."
+# Taverna starts a workflow with a fault between a processor and its activity, but cannot finish it.
+_REBIND = "Correct it in Taverna Workbench, or give the processor a stand-in with --overrides FILE."
 
 
 @dataclass(frozen=True)
@@ -133,11 +137,17 @@ class Analysis:
     def __init__(self, choices: Choices) -> None:
         self._choices = choices
         self._components: list[Component] = []
+        self._expansion = Expansion()
         self.diagnostics: list[Diagnostic] = []
         # The workflows that came from registries.
         self.fetched: list[Workflow] = []
 
-    def scope(
+    def whole(self, workflow: Workflow) -> Scope:
+        """Raises LimitError."""
+        self._expansion.use(workflow, "")
+        return self._scope(workflow)
+
+    def _scope(
         self, workflow: Workflow, path: str = "", constants: Mapping[str, str] | None = None
     ) -> Scope:
         findings = Findings(self.diagnostics, path)
@@ -174,9 +184,16 @@ class Analysis:
             else:
                 for port in processor.outputs:
                     scope.depths[End(name, port.name)] = port.depth + node.iteration.depth
+                deepest = node.iteration.depth + max(
+                    (p.depth for p in processor.outputs), default=0
+                )
+                what = f"The depth of the lists that '{node.path}' makes"
+                limits.enforce(deepest, limits.PORT_DEPTH, what, processor.position)
         site = self._site(scope, node)
         try:
             self._bind(scope, node, site)
+        except limits.LimitError:
+            raise
         except WorkflowError as error:
             self.diagnostics.append(error.diagnostic)
         self.diagnostics += site.warnings
@@ -186,7 +203,8 @@ class Analysis:
         """With the processor's own port names."""
         processor, overrides = node.processor, self._choices.overrides
         override = overrides.processors.get(node.path, Override())
-        fixed = (p.name for p in node.inputs if p.depth == 0 and p.name not in fed_back(processor))
+        changing = fed_back(processor)
+        fixed = (port.name for port in node.inputs if port.depth == 0 and port.name not in changing)
         texts = {port: scope.constant_at(End(processor.name, port)) for port in fixed}
         node.max_jobs = override.max_jobs
         return Site(
@@ -196,7 +214,7 @@ class Analysis:
             position=processor.position,
             constants={port: text for port, text in texts.items() if text is not None},
             marks=override.ports,
-            relocate=overrides.relocate,
+            relocate=overrides.relocate if overrides.paths else str,
             run_locally=override.local,
             force_jvm=self._choices.force_jvm,
         )
@@ -216,7 +234,7 @@ class Analysis:
             same = ({port.name: port.name for port in side} for side in (site.inputs, site.outputs))
             node.targets = [Target(stand_in, *same)]
         elif not processor.activities:
-            raise site.invalid("no-activity", "It has no activity.", f"Give it one. {_RESAVE}")
+            raise site.blocked("no-activity", "It has no activity, so it never finishes.", _REBIND)
         else:
             node.targets = [self._target(node, binding, site) for binding in processor.activities]
             self._pass_on_constants(scope, node)
@@ -238,8 +256,8 @@ class Analysis:
         inputs = {inner: port for port, inner in binding.input_map.items() if port in depth_of}
         made = {port: inner for inner, port in binding.output_map.items()}
         for port in (port.name for port in outer.outputs if port.name not in made):
-            raise outer.invalid(
-                "port-map", f"Its activity feeds nothing to output '{port}'.", _RESAVE
+            raise outer.blocked(
+                "port-map", f"Its activity feeds nothing to output '{port}'.", _REBIND
             )
         site = replace(
             outer,
@@ -270,18 +288,20 @@ class Analysis:
 
     def _build(self, node: Node, service: Service | Nested, site: Site) -> Activity | Scope:
         if isinstance(service, Nested):
-            node.nested.append(self.scope(service.workflow, node.path, site.constants))
+            node.nested.append(self._scope(service.workflow, node.path, site.constants))
             return node.nested[-1]
         if isinstance(service, Component) and (found := self._locate(service, site)):
             if service in self._components:
                 raise site.invalid("cycle", f"The component '{service.name}' uses itself.", _RESAVE)
             self.diagnostics += (replace(d, processor=node.path) for d in found.diagnostics)
+            self._expansion.use(found.workflow, node.path)
             self._components.append(service)
             self.fetched.append(found.workflow)
             try:
                 return self._build(node, Nested(found.workflow), site)
             finally:
                 self._components.pop()
+        self._expansion.paste(service, site)
         activity = service.build(site)
         if isinstance(activity, Constant):
             return replace(activity, value=site.relocate(activity.value))
@@ -292,10 +312,11 @@ def _check_inputs(runs: Activity | Scope, site: Site) -> None:
     given = {port.name: port.depth for port in site.inputs}
     for port in runs.inputs:
         if port.name not in given:
-            raise site.invalid(
-                "unlinked-port",
+            raise site.blocked(
+                "unfed-input",
                 f"Nothing is linked to its input '{port.name}', without which it never finishes.",
-                "Link a value or a string constant to it.",
+                "Link a value or a string constant to it, or give the processor a stand-in with "
+                "--overrides FILE.",
             )
         _check_depth(port.name, given[port.name], port.depth, site)
 
@@ -304,7 +325,7 @@ def _check_outputs(runs: Activity | Scope, site: Site) -> None:
     made = {port.name: port.depth for port in runs.outputs}
     for port in site.outputs:
         if port.name not in made:
-            raise site.invalid("port-map", f"Its activity has no output '{port.name}'.", _RESAVE)
+            raise site.blocked("port-map", f"Its activity has no output '{port.name}'.", _REBIND)
         # If a depth inside a nested workflow is unknown, the reason has been reported.
         if isinstance(runs, Activity) or runs.depth_at(End(None, port.name)) is not None:
             _check_depth(port.name, port.depth, made[port.name], site)
@@ -314,4 +335,4 @@ def _check_depth(port: str, outside: int, inside: int, site: Site) -> None:
     """The processor's ports and its activity's are stored apart, and can disagree."""
     if inside != outside:
         reason = f"Its port '{port}' has depth {outside}, but its activity's has {inside}."
-        raise site.invalid("port-map", reason, _RESAVE)
+        raise site.blocked("port-map", reason, _REBIND)

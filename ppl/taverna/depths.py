@@ -35,7 +35,8 @@ def port_nodes(strategy: Strategy) -> Iterator[PortNode]:
 def job_depths(processor: Processor) -> dict[str, int]:
     """The depth at which the activity gets each input."""
     depths = {port.name: port.depth for port in processor.inputs}
-    nodes = (node for stage in processor.strategies[-1:] for node in port_nodes(stage))
+    later = processor.strategies[1:]
+    nodes = port_nodes(later[-1]) if later else ()
     return depths | {node.port: node.depth for node in nodes if node.port in depths}
 
 
@@ -84,10 +85,15 @@ def infer(processor: Processor, incoming: Mapping[str, int]) -> Iteration:
     total = 0
     for number, strategy in enumerate(processor.strategies):
         _check_ports(strategy, processor)
+        if number == 0:
+            strategy = _at_port_depths(strategy, processor, incoming)
         levels = _levels(strategy, incoming)
         wanted = {node.port: node.depth for node in port_nodes(strategy)}
-        if number == 0:
-            _check_first_stage(processor, wanted, levels)
+        if number == 0 and len(processor.strategies) > 1 and not levels:
+            raise DepthError(
+                "strategy",
+                "The first stage of its iteration strategy does not iterate, so Taverna hangs.",
+            )
         if isinstance(strategy, PortNode):
             # A bare port keeps its input's shape, as iterating one level at a time does.
             deeper = range(strategy.depth + levels - 1, strategy.depth, -1)
@@ -97,16 +103,22 @@ def infer(processor: Processor, incoming: Mapping[str, int]) -> Iteration:
     return Iteration(tuple(stages), total)
 
 
-def _check_first_stage(processor: Processor, wanted: Mapping[str, int], levels: int) -> None:
-    for port in processor.inputs:
-        if wanted[port.name] != port.depth:
+def _at_port_depths(first: Strategy, processor: Processor, incoming: Mapping[str, int]) -> Strategy:
+    """Taverna cuts a value by its port's depth, but shapes the results by the strategy's."""
+    depths = {port.name: port.depth for port in processor.inputs}
+
+    def settled(strategy: Strategy) -> Strategy:
+        if isinstance(strategy, Product):
+            return Product(strategy.kind, tuple(map(settled, strategy.children)))
+        port, depth = strategy.port, depths[strategy.port]
+        # The two may disagree where neither makes a single stage iterate.
+        harmless = len(processor.strategies) == 1 and incoming[port] <= min(depth, strategy.depth)
+        if strategy.depth != depth and not harmless:
             raise DepthError(
                 "strategy",
-                f"Its input '{port.name}' has depth {port.depth}, but its iteration strategy "
-                f"asks for depth {wanted[port.name]}.",
+                f"Its input '{port}' has depth {depth}, but its iteration strategy asks for "
+                f"depth {strategy.depth}, so Taverna misshapes its results or hangs.",
             )
-    if len(processor.strategies) > 1 and not levels:
-        raise DepthError(
-            "strategy",
-            "The first stage of its iteration strategy does not iterate, so Taverna hangs.",
-        )
+        return PortNode(port, depth)
+
+    return settled(first)

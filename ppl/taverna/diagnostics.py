@@ -2,8 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from pathlib import Path
+from typing import Literal, Protocol, TypeAlias
+
+Status: TypeAlias = Literal["translatable", "blocked", "invalid"]
+
+
+def printable(text: str) -> str:
+    """A stranger's text as one line, which can neither steer a terminal nor forge a CI command."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    # GitHub Actions and Azure Pipelines obey lines of a log that have these.
+    text = text.replace("::", ": :", 1) if text.lstrip().startswith("::") else text
+    return text.replace("##[", "## [").replace("##vso[", "## vso[")
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +29,7 @@ class Position:
 @dataclass(frozen=True)
 class Diagnostic:
     code: str
-    # "invalid": Taverna would refuse it too. "blocked": it needs something from the user.
+    # "invalid": Taverna cannot run it either. "blocked": a stand-in or an option makes it run.
     verdict: Literal["invalid", "blocked", "warning"]
     reason: str
     # The way forward, as a sentence.
@@ -32,6 +45,22 @@ class Diagnostic:
     @property
     def message(self) -> str:
         return f"{self.reason} {self.advice}"
+
+    @property
+    def statement(self) -> str:
+        return f"{self.processor}: {self.message}" if self.processor else self.message
+
+    def as_line(self, path: Path) -> str:
+        entry, line = self.position.entry, self.position.line
+        place = f"{path}{entry and f'/{entry}'}{f':{line}' if line else ''}"
+        return printable(f"{place}: {self.severity}[{self.code}]: {self.statement}")
+
+
+def status_of(diagnostics: Iterable[Diagnostic]) -> Status:
+    verdicts = {diagnostic.verdict for diagnostic in diagnostics}
+    if "invalid" in verdicts:
+        return "invalid"
+    return "blocked" if "blocked" in verdicts else "translatable"
 
 
 class WorkflowError(Exception):

@@ -81,7 +81,8 @@ def _feeds(workflow: Workflow, findings: Findings) -> dict[End, Feed]:
         if len(links) > 1 and not all(link.merge for link in links):
             findings.invalid(
                 "missing-merge",
-                f"Port '{sink}' has {len(links)} links, and they do not all go through a merge.",
+                f"Port '{sink}' has {len(links)} links, such as from '{links[0].source}' and "
+                f"'{links[1].source}', and they do not all go through a merge.",
                 "Put them all through a merge, or remove all but one.",
                 links[-1],
                 sink.processor,
@@ -89,7 +90,10 @@ def _feeds(workflow: Workflow, findings: Findings) -> dict[End, Feed]:
     linked = {link.sink for link in workflow.links}
     for name in (name for name in workflow.outputs if End(None, name) not in linked):
         findings.invalid(
-            "unlinked-port", f"Output '{name}' has no link.", "Link it or remove it.", workflow
+            "unlinked-port",
+            f"The workflow's output '{name}' has no link.",
+            "Link it or remove it.",
+            workflow,
         )
     for processor in workflow.processors:
         for port in (p.name for p in processor.inputs if End(processor.name, p.name) not in linked):

@@ -33,11 +33,11 @@ def build_loop(loop: model.Loop, site: Site) -> Loop:
     script, site = loop.condition, replace(site, position=loop.position)
     if not isinstance(script, Script):
         script.build(site)
-        raise site.invalid("loop", "Its loop's condition is not a BeanShell script.", _EDIT)
+        raise site.blocked("loop", "Its loop's condition is not a BeanShell script.", _EDIT)
     depths = {port.name: port.depth for port in site.inputs}
     for port in script.outputs:
         if port.depth != depths.get(port.name, port.depth):
-            raise site.invalid(
+            raise site.blocked(
                 "loop",
                 f"Its loop feeds a value of depth {port.depth} back to '{port.name}', "
                 f"which has depth {depths[port.name]}.",

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
 
 from ppl.runtime.activities.base import Effect, Needs
 from ppl.runtime.driver.names import is_folder_name
@@ -14,12 +13,12 @@ from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.job import Job
 from ppl.runtime.steps import effects_of, needs_of
 from ppl.taverna.analysis import Analysis, Choices, Node, Scope
-from ppl.taverna.diagnostics import Diagnostic, WorkflowError
+from ppl.taverna.diagnostics import Diagnostic, Position, Status, WorkflowError, status_of
 from ppl.taverna.fingerprint import fingerprint
 from ppl.taverna.hazards import tools_in_different_tasks
 from ppl.taverna.lowering import lower
 from ppl.taverna.model import Nested, Workflow
-from ppl.taverna.readers import read
+from ppl.taverna.readers import limits, read
 
 
 @dataclass
@@ -32,11 +31,8 @@ class Report:
     components: Sequence[Workflow] = ()
 
     @property
-    def status(self) -> Literal["translatable", "blocked", "invalid"]:
-        verdicts = {diagnostic.verdict for diagnostic in self.diagnostics}
-        if "invalid" in verdicts:
-            return "invalid"
-        return "blocked" if "blocked" in verdicts else "translatable"
+    def status(self) -> Status:
+        return status_of(self.diagnostics)
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -68,39 +64,7 @@ class Report:
         return lower(self.scope, fingerprint(self.path, self.choices, self.components))
 
     def line(self, diagnostic: Diagnostic) -> str:
-        entry, line = diagnostic.position.entry, diagnostic.position.line
-        place = f"{self.path}{entry and f'/{entry}'}{f':{line}' if line else ''}"
-        processor = f"{diagnostic.processor}: " if diagnostic.processor else ""
-        return f"{place}: {diagnostic.severity}[{diagnostic.code}]: {processor}{diagnostic.message}"
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "path": str(self.path),
-            "status": self.status,
-            "processors": [_processor_json(node) for node in self.nodes],
-            "diagnostics": [
-                {
-                    "code": diagnostic.code,
-                    "severity": diagnostic.severity,
-                    "processor": diagnostic.processor,
-                    "message": diagnostic.message,
-                    "line": diagnostic.position.line,
-                    "entry": diagnostic.position.entry or None,
-                }
-                for diagnostic in self.diagnostics
-            ],
-        }
-
-
-def _processor_json(node: Node) -> dict[str, Any]:
-    described: dict[str, Any] = {"path": node.path, "kind": node.kind}
-    if node.stand_in:
-        described["stand_in"] = True
-    if node.mode:
-        described["mode"] = node.mode
-    if node.declined:
-        described["declined"] = node.declined
-    return described
+        return diagnostic.as_line(self.path)
 
 
 def _paths(workflow: Workflow, prefix: str = "") -> Iterator[str]:
@@ -136,11 +100,21 @@ def _check_output_names(workflow: Workflow) -> Iterator[Diagnostic]:
 
 def check(path: Path, choices: Choices) -> Report:
     try:
-        document = read(path)
+        return _check(path, choices)
     except WorkflowError as error:
-        return Report(path, choices, [error.diagnostic])
+        fault = error.diagnostic
+    except (MemoryError, RecursionError) as error:
+        lack = "memory" if isinstance(error, MemoryError) else "levels of recursion"
+        fault = limits.refusal(
+            f"Checking it takes more {lack} than this process may use.", Position()
+        ).diagnostic
+    return Report(path, choices, [fault])
+
+
+def _check(path: Path, choices: Choices) -> Report:
+    document = read(path)
     analysis = Analysis(choices)
-    scope = analysis.scope(document.workflow)
+    scope = analysis.whole(document.workflow)
     diagnostics = [*document.diagnostics, *analysis.diagnostics]
     report = Report(path, choices, diagnostics, scope, analysis.fetched)
     report.diagnostics += _check_choices(report, document.workflow, choices)

@@ -1,4 +1,4 @@
-"""Bounds on what a file can make a reader do. Each lies far above any real workflow."""
+"""Bounds on what a file can make ppl do. Each lies far above any real workflow."""
 
 from __future__ import annotations
 
@@ -13,21 +13,25 @@ RDF_MARKUP = 250_000
 URI_LENGTH = 1000
 # Followed in reading one bundle.
 REFERENCES = 500_000
+# Of a port, and of a value once iteration and merges have deepened it.
 PORT_DEPTH = 32
 STRATEGY_DEPTH = 32
 NESTING_DEPTH = 32
 # With each use of a nested workflow counted in full.
 PROCESSORS = 20_000
+# Characters of names, settings and constants that are gone through again for each use.
+REPEATED = 16_000_000
+
+
+class LimitError(WorkflowError):
+    """Ends the check of the whole file."""
+
+
+def refusal(reason: str, position: Position) -> LimitError:
+    advice = "If the workflow is genuine, divide it into smaller ones."
+    return LimitError(Diagnostic("limit", "invalid", reason, advice, position=position))
 
 
 def enforce(amount: int, limit: int, what: str, position: Position) -> None:
     if amount > limit:
-        raise WorkflowError(
-            Diagnostic(
-                "limit",
-                "invalid",
-                f"{what} is past the limit of {limit:,}.",
-                "If the workflow is genuine, divide it into smaller ones.",
-                position=position,
-            )
-        )
+        raise refusal(f"{what} is past the limit of {limit:,}.", position)

@@ -1,0 +1,1 @@
+"""`ppl check` for continuous integration: many files, accepted warnings and report formats."""
