@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, ParamSpec, TypeVar
+from typing import Concatenate as Leading
 
 from ppl.pipeline import operations
 from ppl.pipeline.operations import PAIRS, Operation, PipelineError, RecordType, name_of
@@ -46,6 +47,7 @@ T = TypeVar("T", covariant=True)
 U = TypeVar("U")
 K = TypeVar("K")
 V = TypeVar("V")
+P = ParamSpec("P")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,13 @@ class Workflow:
     path: Path
     # Keywords of `ppl.check`, such as `overrides`.
     reading: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _require_instance(given: object, kind: type) -> None:
+    if isinstance(given, type) and issubclass(given, kind):
+        raise PipelineError(f"write {given.__name__}() with its parentheses")
+    if not isinstance(given, kind):
+        raise PipelineError(f"a {kind.__name__} is needed here, not {given!r:.60}")
 
 
 class Pipeline:
@@ -79,6 +88,11 @@ class Pipeline:
     def _input(self, name: str, setting: Setting | None) -> None:
         if name in self.inputs:
             raise PipelineError(f"the pipeline already has an input '{name}'")
+        if not (isinstance(name, str) and name) or set(name) & set("/=*"):
+            raise PipelineError(
+                f'{name!r} cannot be the name of an input. Give it one such as "data", '
+                "and its path when the pipeline runs: -i data=PATH."
+            )
         self.inputs[name] = setting
 
     def add(self, operation: PlanOperation, *users: Any) -> int:
@@ -92,6 +106,7 @@ class Pipeline:
 
     def load(self, port: str, loader: Loader[U]) -> Collection[U]:
         """The records of the files that input `port` names: a path, a folder, a glob or a URL."""
+        _require_instance(loader, Loader)
         self._input(port, None)
         self.add(Read(port, loader, name := self.plan.name(port)), loader)
         return Collection(self, name, RecordType.of(loader.record_type))
@@ -151,6 +166,15 @@ class Collection(Generic[T]):
     # None where nothing says what they are.
     record_type: RecordType | None
     value_type: RecordType | None = None
+    # If these are the result of `group`: its column, and the pairs that were grouped.
+    _grouped: tuple[str, Collection[Any]] | None = field(default=None, repr=False)
+
+    def _ungrouped(self) -> Collection[Any]:
+        """What follows `group` works on each key's values, not on a single list of them."""
+        return self._grouped[1] if self._grouped and self._grouped[0] == self.column else self
+
+    def _of(self, column: str, record_type: RecordType | None) -> Collection[Any]:
+        return Collection(self.pipeline, column, record_type, record_type and record_type.value)
 
     def _require(self, wanted: Sequence[RecordType], name: str, given: RecordType | None) -> None:
         if given and wanted and not any(one.names[0] in given.names for one in wanted):
@@ -161,6 +185,7 @@ class Collection(Generic[T]):
             )
 
     def _same_pipeline(self, other: Collection[Any]) -> None:
+        _require_instance(other, Collection)
         if other.pipeline is not self.pipeline:
             raise PipelineError(f"'{self.column}' and '{other.column}' are of different pipelines")
 
@@ -169,21 +194,21 @@ class Collection(Generic[T]):
         return operator.name
 
     def _function(self, kind: Any, target: Any, name: str = "") -> Function:
-        if not callable(target):
-            raise PipelineError(f"{kind} needs a function or a class, not {target!r:.60}")
-        if kind != "summarize":
-            self._require(operations.takes(target), name_of(target), self.record_type)
+        operations.check_shape(kind, target)
+        grouped = kind == "summarize"
+        given = self.value_type if grouped else self.record_type
+        self._require(operations.takes(target, grouped=grouped), name_of(target), given)
         return Function(self.pipeline.plan.name(name or name_of(target)), kind, target)
 
     def transform(self, operation: Callable[..., Iterable[U] | None] | type) -> Collection[U]:
         """Any number of records for each record."""
         column = self._apply(self._function("transform", operation), operation)
-        return Collection(self.pipeline, column, operations.gives(operation, several=True))
+        return self._of(column, operations.gives(operation, several=True))
 
     def map(self, operation: Callable[[T], U] | type) -> Collection[U]:
         """One record for each record."""
         column = self._apply(self._function("map", operation), operation)
-        return Collection(self.pipeline, column, operations.gives(operation, several=False))
+        return self._of(column, operations.gives(operation, several=False))
 
     def filter(self, operation: Callable[[T], object] | type) -> Collection[T]:
         """The records for which the operation is true."""
@@ -201,7 +226,13 @@ class Collection(Generic[T]):
     def values(self: Collection[tuple[K, V]]) -> Collection[V]:
         self._require([PAIRS], "values", self.record_type)
         column = self._apply(self._function("map", _Half(1), "values"))
-        return Collection(self.pipeline, column, self.value_type)
+        return self._of(column, self.value_type)
+
+    def pipe(
+        self, steps: Callable[Leading[Collection[T], P], U], *args: P.args, **options: P.kwargs
+    ) -> U:
+        """Calls a function that adds several operations, without breaking the chain."""
+        return steps(self, *args, **options)
 
     def _sorted(self, name: str, aggregate: Aggregate | None = None) -> str:
         if aggregate != "count":
@@ -222,7 +253,7 @@ class Collection(Generic[T]):
     def group(self: Collection[tuple[K, V]]) -> Collection[tuple[K, list[V]]]:
         """Each key with the list of its values. `summarize` needs no such list, and no `group`."""
         function = self._function("summarize", _listed, "group")
-        return self._group(function.name, function)
+        return replace(self._group(function.name, function), _grouped=(function.name, self))
 
     def summarize(
         self: Collection[tuple[K, V]], operation: Callable[[K, Iterator[V]], Any] | type
@@ -231,17 +262,17 @@ class Collection(Generic[T]):
 
         What it returns becomes the key's value. A generator yields any records it likes instead.
         """
-        function = self._function("summarize", operation)
-        if getattr(operation, "takes", None):
-            self._require(operations.takes(operation), function.name, self.value_type)
-        grouped = self._group(function.name, function, operation)
-        return replace(grouped, record_type=RecordType.of(getattr(operation, "gives", None)))
+        pairs = self._ungrouped()
+        function = pairs._function("summarize", operation)
+        grouped = pairs._group(function.name, function, operation)
+        return self._of(grouped.column, operations.summary(operation))
 
     def _aggregate(self, kind: Aggregate) -> Collection[Any]:
+        pairs = self._ungrouped()
         if kind != "count":
             numbers = [RecordType(("float",)), RecordType(("number",)), RecordType(("Decimal",))]
-            self._require(numbers, kind, self.value_type)
-        return self._group(self.pipeline.plan.name(kind), kind)
+            pairs._require(numbers, kind, pairs.value_type)
+        return pairs._group(self.pipeline.plan.name(kind), kind)
 
     def sum(self: Collection[tuple[K, V]]) -> Collection[tuple[K, V]]:
         return self._aggregate("sum")
@@ -256,7 +287,8 @@ class Collection(Generic[T]):
     def concat(self: Collection[tuple[K, Any]], separator: str = "") -> Collection[tuple[K, str]]:
         """Each key's values as one text."""
         function = self._function("summarize", _Joined(separator), "concat")
-        return self._group(function.name, function)
+        joined = self._ungrouped()._group(function.name, function)
+        return replace(joined, value_type=RecordType.of(str))
 
     def execute(
         self: Collection[tuple[K, Any]],
@@ -271,9 +303,11 @@ class Collection(Generic[T]):
         `settings` in the variable of its name. Its output is the file $OUTPUT, else what it prints.
         """
         saver, loader = saver or TextFile(), loader or Text()
-        name = self.pipeline.plan.name("execute")
-        self._require(list(filter(None, [RecordType.of(saver.record_type)])), name, self.value_type)
-        grouped = self._group(name, Execute(name, command, saver, loader, settings), saver, loader)
+        _require_instance(saver, Saver)
+        _require_instance(loader, Loader)
+        name, pairs = self.pipeline.plan.name("execute"), self._ungrouped()
+        pairs._require(_saved_types(saver), name, pairs.value_type)
+        grouped = pairs._group(name, Execute(name, command, saver, loader, settings), saver, loader)
         return replace(grouped, value_type=RecordType.of(loader.record_type))
 
     def join(
@@ -348,10 +382,15 @@ class Collection(Generic[T]):
         """Makes the records an output: in the run's --format, or as one file of the saver's."""
         if port in self.pipeline.outputs or not is_folder_name(port):
             raise PipelineError(f"{port!r} is taken, or cannot be the name of an output's folder")
-        if saver and (wanted := RecordType.of(saver.record_type)):
-            self._require([wanted], type(saver).__name__, self.record_type)
+        if saver:
+            _require_instance(saver, Saver)
+            self._require(_saved_types(saver), type(saver).__name__, self.record_type)
         self.pipeline.outputs.append(port)
         self.pipeline.add(Save(self.column, port, self.column, saver=saver), saver)
+
+
+def _saved_types(saver: Saver) -> list[RecordType]:
+    return list(filter(None, [RecordType.of(saver.record_type)]))
 
 
 def _listed(key: Any, values: Iterator[V]) -> list[V]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import inspect
+import types
 import typing
 from collections import abc
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.records.batches import Keyed
 
 _ITERABLES = abc.Iterable, abc.Iterator, abc.Generator, abc.Sequence, list
+_VAGUE_MODULES = "typing", "types", "collections.abc", "numbers"
 
 
 class PipelineError(UsageError):
@@ -56,6 +59,12 @@ class Batched(Generic[F]):
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
 
+    def __getattr__(self, name: str) -> Any:
+        """What an `Operation` declares, and its `setup` and `finish`."""
+        if name.startswith("_") or name == "function":
+            raise AttributeError(name)
+        return getattr(self.function, name)
+
 
 def batched(function: F) -> Any:
     """Marks a function, or a class, as taking a batch of records instead of one."""
@@ -70,20 +79,24 @@ class RecordType:
     """A class by name, so that checking loads no library. Its bases follow, if they are known."""
 
     names: tuple[str, ...]
+    # Of a pair.
+    value: RecordType | None = field(default=None, compare=False)
 
     @staticmethod
     def of(declared: Any) -> RecordType | None:
         if isinstance(declared, str):
             # "a.A | b.B" may be either, and so passes for both.
             either = (name.rpartition(".")[2] for name in declared.split(" | "))
-            return RecordType((*either, "object"))
+            return RecordType((*either, *["float"] * (declared == "builtins.int"), "object"))
         cls = typing.get_origin(declared) or declared
+        cls = dict if typing.is_typeddict(cls) else cls
         # Unions, type variables and abstract types rule nothing out.
-        vague = not inspect.isclass(cls) or cls.__module__ in ("typing", "types", "collections.abc")
-        if vague or cls is object or getattr(cls, "_is_protocol", False):
+        vague = not inspect.isclass(cls) or cls.__module__ in _VAGUE_MODULES
+        if vague or cls is object or inspect.isabstract(cls) or getattr(cls, "_is_protocol", False):
             return None
-        names = tuple(base.__name__ for base in cls.__mro__)
-        return RecordType((*names, "float") if "int" in names else names)
+        names, items = tuple(base.__name__ for base in cls.__mro__), typing.get_args(declared)
+        value = RecordType.of(items[1]) if cls is tuple and len(items) == 2 else None
+        return RecordType((*names, "float") if "int" in names else names, value)
 
     def __str__(self) -> str:
         return "(key, value) pairs" if self.names[0] == "tuple" else f"{self.names[0]} records"
@@ -97,27 +110,80 @@ def name_of(operation: Any) -> str:
     return "lambda" if name == "<lambda>" else str(name)
 
 
+def _called(operation: Any) -> Any:
+    """What is called with the records. A class that has no `__call__` makes them."""
+    target = operation.function if isinstance(operation, Batched) else operation
+    if inspect.isclass(target):
+        return types.MethodType(target.__call__, target) if "__call__" in dir(target) else target
+    return target if inspect.isroutine(target) or isinstance(target, partial) else target.__call__
+
+
+def _refusal(function: Any, *arguments: object) -> str | None:
+    """Why it cannot be called so. Built-in functions may not say."""
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError as error:
+        return str(error)
+    except ValueError:
+        pass
+    return None
+
+
+def check_shape(kind: str, operation: Any) -> None:
+    """Refuses what could not work as this kind of operation, whatever the records."""
+    name, is_class = name_of(operation), inspect.isclass(operation)
+    if isinstance(operation, Operation) or (is_class and issubclass(operation, Operation)):
+        if "__call__" not in dir(operation):
+            raise PipelineError(f"'{name}' needs a __call__ method, which gets the records")
+    elif not callable(operation):
+        raise PipelineError(f"{kind} needs a function or a class, not {operation!r:.60}")
+    if is_class and "__call__" in dir(operation) and (reason := _refusal(operation)):
+        raise PipelineError(f"write {name}(...) with its arguments: {reason}")
+    function = _called(operation)
+    if kind == "summarize":
+        if reason := _refusal(function, "key", "values"):
+            raise PipelineError(f"'{name}' will be called with a key and its values: {reason}")
+    elif reason := _refusal(function, "record"):
+        raise PipelineError(
+            f"'{name}' will be called with one record or batch, which may be a pair: {reason}"
+        )
+    is_streaming = kind == "map" and getattr(operation, "batched", False)
+    if kind in ("map", "filter", "split") and yields(operation) and not is_streaming:
+        raise PipelineError(f"'{name}' yields, so it is for transform; {kind} needs one result")
+
+
+def yields(operation: Any) -> bool:
+    return inspect.isgeneratorfunction(_called(operation))
+
+
 def _hints(operation: Any) -> tuple[list[Any], Any]:
     """The annotations of its parameters, and of its result."""
-    function = operation.function if isinstance(operation, Batched) else operation
-    if inspect.isclass(function) and "__call__" not in dir(function):
+    function = _called(operation)
+    if inspect.isclass(function):
         return [], function
-    method = not inspect.isroutine(function)
     try:
-        hints = typing.get_type_hints(function.__call__ if method else function)
-        parameters = list(inspect.signature(function.__call__ if method else function).parameters)
+        hints = typing.get_type_hints(function)
+        parameters = inspect.signature(function).parameters
     except (NameError, TypeError, ValueError, AttributeError):
         return [], None
-    return [hints.get(name) for name in parameters if name != "self"], hints.get("return")
+    return [hints.get(name) for name in parameters], hints.get("return")
 
 
-def takes(operation: Any) -> Sequence[RecordType]:
-    """Any of these will do. If there are none, anything will."""
+def _item(annotation: Any) -> Any:
+    items = typing.get_args(annotation) if typing.get_origin(annotation) in _ITERABLES else ()
+    return next(iter(items), None)
+
+
+def takes(operation: Any, *, grouped: bool = False) -> Sequence[RecordType]:
+    """Any of these will do. If there are none, anything will. `grouped` asks for the values."""
     declared = getattr(operation, "takes", None)
     if declared is None and not getattr(operation, "batched", False):
-        declared = next(iter(_hints(operation)[0]), None)
-    found = map(RecordType.of, declared if isinstance(declared, tuple) else [declared])
-    return [record_type for record_type in found if record_type]
+        first, second, *_ = *_hints(operation)[0], None, None
+        declared = _item(second) if grouped else first
+        if typing.get_origin(declared) in (typing.Union, types.UnionType):
+            declared = typing.get_args(declared)
+    found = list(map(RecordType.of, declared if isinstance(declared, tuple) else [declared]))
+    return list(filter(None, found)) if all(found) else []
 
 
 def gives(operation: Any, *, several: bool) -> RecordType | None:
@@ -126,7 +192,13 @@ def gives(operation: Any, *, several: bool) -> RecordType | None:
     result = _hints(operation)[1]
     if getattr(operation, "batched", False):
         return PAIRS if result is Keyed else None
-    if several:
-        items = typing.get_args(result) if typing.get_origin(result) in _ITERABLES else ()
-        result = next(iter(items), None)
-    return RecordType.of(result) if inspect.isclass(typing.get_origin(result) or result) else None
+    return RecordType.of(_item(result) if several else result)
+
+
+def summary(operation: Any) -> RecordType | None:
+    """What a summarizer gives: the records that it yields, or each key with what it returns."""
+    if getattr(operation, "gives", None) or yields(operation):
+        return gives(operation, several=True)
+    returned = RecordType.of(_hints(operation)[1])
+    # Unless it says otherwise, it may return another function's generator.
+    return returned and RecordType(PAIRS.names, returned)

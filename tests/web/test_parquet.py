@@ -85,7 +85,7 @@ def test_damage_never_passes_or_crashes(tmp_path):
         path.write_bytes(data[:size])
         with pytest.raises(RunError, match=f"/t, whose footer should end at byte {size},"):
             rows_of(path)
-    with pytest.raises(RunError, match="no column 'txt'. Did you mean 'text'"):
+    with pytest.raises(RunError, match=r"no column 'txt'. Did you mean 'text'"):
         rows_of(written(path), columns=["txt"])
 
 

@@ -68,6 +68,7 @@ class Parquet(Loader[dict[str, Any]]):
     """Rows as dicts, in batches of `Rows`. With `columns`, records have only those."""
 
     record_type = "builtins.dict"
+    native = True
 
     def __init__(self, columns: Sequence[str] | None = None) -> None:
         self.columns = [columns] if isinstance(columns, str) else columns

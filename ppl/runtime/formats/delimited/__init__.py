@@ -1,0 +1,1 @@
+"""Delimited text: CSV, TSV and what spreadsheet programs save under those names."""
