@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import os
 import signal
@@ -13,8 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from ppl.runtime import engines
-from ppl.runtime.errors import PplError, UsageError
+from ppl.runtime.errors import PplError, RunError, UsageError
 from ppl.runtime.options import RunOptions, add_arguments, from_arguments
+from ppl.runtime.parser import Parser
 
 if TYPE_CHECKING:
     from ppl.runtime.job import Job
@@ -52,24 +54,37 @@ def run_and_print(job: Job, options: RunOptions) -> int:
 def exit_with(command: Callable[[], int]) -> NoReturn:
     """Runs a command, and turns what goes wrong into a message and an exit status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Looking for cycles among modules and trees takes a fifth of a short command's time.
+    gc.set_threshold(100_000)
     try:
         status = command()
         sys.stdout.flush()
     except PplError as error:
         say(f"error: {error}")
         status = error.exit_status
+    except ModuleNotFoundError as error:
+        from ppl.runtime.extras import missing_extra
+
+        if (lack := missing_extra(error)) is None:
+            raise
+        say(f"error: {lack}")
+        status = lack.exit_status
+    except MemoryError:
+        say("error: there is not enough memory")
+        status = RunError.exit_status
     except KeyboardInterrupt:
         say("interrupted")
         status = 128 + signal.SIGINT
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 128 + signal.SIGPIPE
+    gc.freeze()
     sys.exit(status)
 
 
 def main(job: Job, *, engine: str, package: Path) -> NoReturn:
     ports = ", ".join(f"{port.name} (depth {port.depth})" for port in job.workflow.inputs)
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="run", description=f"Runs {job.name}. Inputs: {ports or 'none'}.".replace("%", "%%")
     )
     add_arguments(parser)
