@@ -8,9 +8,12 @@ example:
 from __future__ import annotations
 
 import argparse
+import json
 
 from ppl.cli import reading
+from ppl.runtime.command import say
 from ppl.targets import TARGETS
+from ppl.targets.manifest import MANIFEST
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,5 +40,10 @@ def execute(arguments: argparse.Namespace) -> int:
         cloudgene=arguments.cloudgene,
         bundle_wheels=arguments.bundle_wheels,
     )
+    if jars := json.loads((folder / MANIFEST).read_bytes())["jars_to_download"]:
+        say(
+            f"the package downloads {', '.join(jars)} when it first runs. To have it carry them, "
+            "translate with --jars DIR or --bundle-wheels, or after `ppl doctor WORKFLOW`."
+        )
     print(folder)
     return 0

@@ -24,6 +24,7 @@ from ppl.runtime.bundle import (
 )
 from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.job import Job, Stage
+from ppl.runtime.jvm.jars import absent, resolve
 from ppl.runtime.records.job import PipelineJob
 from ppl.runtime.steps import Step
 from ppl.targets import TARGETS
@@ -32,6 +33,7 @@ from ppl.targets.manifest import FORMAT_VERSION, MANIFEST
 from ppl.targets.source import Names, Printer
 
 _ENGINE_WHEELS = {"spark": ["pyspark>=4.0"], "mapreduce": ["mrjob==0.7.4"], "pig": []}
+_JAR_FETCHERS = ("jgo>=3", "lxml>=5.2")
 # What the engine starts for each stage. The copy at the top of a package is the one that it uses.
 _ENGINE_SCRIPTS = {"mapreduce": "mr_stage.py", "pig": "stage.pig"}
 # A wheel has the templates beside this module, and a checkout at its top.
@@ -79,7 +81,7 @@ class _Modules:
         return {"entry": ascii(job.entry), "embedded": embedded, "also": ascii(job.also)}
 
     def job(self) -> dict[str, Any]:
-        names = Names("bundled", "steps", "job", "main", "Path", "workflow")
+        names = Names("bundled", "steps", "main", "Path", "workflow")
         local: dict[int, str] = {}
 
         def special(_: str, value: object) -> str | None:
@@ -109,6 +111,8 @@ class Additions:
 
 def _manifest(job: Job, target: str, jars: Sequence[Path], additions: Additions) -> dict[str, Any]:
     needs = job.needs()
+    later = absent(needs.jars, jars)
+    wheels = {*WHEELS, *_ENGINE_WHEELS[target], *needs.wheels, *(_JAR_FETCHERS if later else ())}
     built_for = {"python": sysconfig.get_python_version(), "platform": sysconfig.get_platform()}
     return {
         "version": FORMAT_VERSION,
@@ -119,10 +123,11 @@ def _manifest(job: Job, target: str, jars: Sequence[Path], additions: Additions)
         "inputs": {port.name: port.depth for port in job.workflow.inputs},
         "outputs": {port.name: port.depth for port in job.workflow.outputs},
         "python": ">=3.11",
-        "wheels": sorted({*WHEELS, *_ENGINE_WHEELS[target], *needs.wheels}),
+        "wheels": sorted(wheels),
         "bundled": built_for if additions.libraries else None,
         "programs": list(needs.programs),
         "jars": [f"lib/{jar.name}" for jar in jars],
+        "jars_to_download": later,
     }
 
 
@@ -193,11 +198,8 @@ def write_package(
     try:
         if folder.exists() and any(folder.iterdir()):
             raise UsageError(f"{folder} is not empty. Give --out a new folder.")
-        jars: Sequence[Path] = ()
-        if job.needs().jars:
-            from ppl.runtime.jvm.jars import resolve
-
-            jars = resolve(job.needs().jars, jar_folders)
+        # A stranger's file names the jars, so they are downloaded only on request.
+        jars = resolve(job.needs().jars, jar_folders, download=additions.libraries)
         files = _files(job, target, jars, additions)
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ppl.runtime.errors import UsageError
+from ppl.runtime.extras import install_command
 
 # Taverna 2's version. In 2.0b6 a variable first assigned inside a block is lost when the block
 # ends, so scripts no longer give the results that Taverna recorded.
@@ -52,11 +53,14 @@ def needed_by(script: str, declared: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys((BEANSHELL, *declared, *ambient)))
 
 
-def resolve(jars: Iterable[str], folders: Sequence[Path] = ()) -> tuple[Path, ...]:
+def resolve(
+    jars: Iterable[str], folders: Sequence[Path] = (), *, download: bool = True
+) -> tuple[Path, ...]:
     """The class path for `jars`, which are Maven coordinates or the names of local files.
 
     Every jar in `folders` is on it, and one that is found there is taken to have its dependencies
     beside it. So a folder that holds an earlier result gives the same class path, offline.
+    Without `download`, an artifact that was never downloaded is left out.
     """
     # The first jar that has a class wins, and a workflow's own should.
     wanted = sorted(set(jars), key=lambda jar: (jar != BEANSHELL, ":" in jar, jar))
@@ -68,9 +72,15 @@ def resolve(jars: Iterable[str], folders: Sequence[Path] = ()) -> tuple[Path, ..
     for jar in wanted:
         names = _file_names(jar)
         if given.isdisjoint(names):
-            files = {path.name: path for path in _download(jar)} | files
+            offline = not download and _COORDINATES.fullmatch(jar)
+            files = {path.name: path for path in (_kept if offline else _download)(jar)} | files
         named += [name for name in names if name in files][:1]
     return tuple(files[name] for name in dict.fromkeys(named + sorted(files)))
+
+
+def absent(jars: Iterable[str], class_path: Iterable[Path]) -> list[str]:
+    names = {path.name for path in class_path}
+    return [jar for jar in jars if names.isdisjoint(_file_names(jar))]
 
 
 def _jars_in(place: Path) -> list[Path]:
@@ -87,6 +97,18 @@ def _file_names(jar: str) -> tuple[str, ...]:
     return (Path(jar).name,)
 
 
+def _listing(jar: str) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "ppl" / "jars" / f"{jar}.classpath"
+
+
+def _kept(jar: str) -> list[Path]:
+    """What an earlier download gave, if it is all still there."""
+    lines = _listing(jar).read_text(encoding="utf-8").splitlines() if _listing(jar).exists() else []
+    paths = [Path(line) for line in lines]
+    return paths if all(path.is_file() for path in paths) else []
+
+
 def _download(jar: str) -> list[Path]:
     """An artifact and its dependencies. The answer is kept, because Maven takes seconds."""
     found = _COORDINATES.fullmatch(jar)
@@ -95,14 +117,12 @@ def _download(jar: str) -> list[Path]:
             f"A script needs {jar}, which its author kept in Taverna's lib folder. "
             "Put it in a folder and give that with --jars."
         )
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ppl" / "jars"
+    cache = _listing(jar).parent
     try:
         cache.mkdir(parents=True, exist_ok=True)
-        with (cache / f"{jar}.classpath").open("a+", encoding="utf-8") as listing:
+        with _listing(jar).open("a", encoding="utf-8") as listing:
             fcntl.flock(listing, fcntl.LOCK_EX)
-            listing.seek(0)
-            paths = [Path(line) for line in listing.read().splitlines()]
-            if not paths or not all(path.is_file() for path in paths):
+            if not (paths := _kept(jar)):
                 paths = _ask_maven(found) if shutil.which("mvn") else _ask_jgo(jar, cache)
                 listing.truncate(0)
                 listing.writelines(f"{path}\n" for path in paths)
@@ -142,7 +162,7 @@ def _ask_jgo(jar: str, cache: Path) -> list[Path]:
     try:
         from jgo.maven import MavenContext
     except ImportError:
-        raise RuntimeError("install Maven (mvn), or ppl-translator[jvm].") from None
+        raise RuntimeError(f"install Maven (mvn), or run: {install_command('jvm')}") from None
     context = MavenContext(repo_cache=cache / "repository")
     direct, transitive = context.resolver.resolve([context.create_dependency(jar)])
     return [dependency.artifact.resolve() for dependency in direct + transitive]
