@@ -13,7 +13,7 @@ from pathlib import Path
 from ppl.runtime.activities.base import Activity, ListRule, Port
 from ppl.runtime.activities.constant import Constant
 from ppl.runtime.steps import Loop
-from ppl.taverna import depths, stand_ins
+from ppl.taverna import depths, limits, stand_ins
 from ppl.taverna.depths import DepthError, Iteration
 from ppl.taverna.diagnostics import Diagnostic, Findings, WorkflowError
 from ppl.taverna.expansion import Expansion
@@ -21,7 +21,6 @@ from ppl.taverna.graph import Feed, Graph, walk
 from ppl.taverna.loops import build_loop, fed_back
 from ppl.taverna.model import Binding, Document, End, Nested, Processor, Workflow
 from ppl.taverna.overrides import Override, Overrides
-from ppl.taverna.readers import limits
 from ppl.taverna.replay import Recording
 from ppl.taverna.services.base import Service, Site
 from ppl.taverna.services.component import Component
@@ -301,7 +300,7 @@ class Analysis:
                 return self._build(node, Nested(found.workflow), site)
             finally:
                 self._components.pop()
-        self._expansion.paste(service, site)
+        self._expansion.paste(site)
         activity = service.build(site)
         if isinstance(activity, Constant):
             return replace(activity, value=site.relocate(activity.value))

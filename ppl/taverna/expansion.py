@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 
+from ppl.taverna import limits
 from ppl.taverna.diagnostics import Position
-from ppl.taverna.model import Nested, Workflow
-from ppl.taverna.readers import limits
-from ppl.taverna.services.base import Service, Site
+from ppl.taverna.model import Nested, Processor, Workflow
+from ppl.taverna.services.base import Site
+from ppl.taverna.services.script import Script
+
+_CHARACTERS_PER_WAIT = 20
 
 
 def _size(workflow: Workflow) -> int:
@@ -28,8 +32,11 @@ class Expansion:
         self._used: set[Workflow] = set()
         self._size = cache(_size)
 
-    def use(self, workflow: Workflow, path: str) -> None:
-        """Counts all that is nested in it too, so that a refusal comes before any work."""
+    def use(self, workflow: Workflow, path: str) -> int:
+        """Counts all that is nested in it too, so that a refusal comes before any work.
+
+        Returns the number of processors, the nested ones included.
+        """
         # The path goes into the name of every column and every diagnostic.
         names = len(workflow.links) + len(workflow.outputs)
         repeated = names * len(path) + sum(
@@ -40,16 +47,26 @@ class Expansion:
             repeated + (self._size(workflow) if workflow in self._used else 0), workflow.position
         )
         self._used.add(workflow)
+        controlled = Counter(control.controller for control in workflow.controls)
+        total = len(workflow.processors)
         for processor in workflow.processors:
-            for binding in processor.activities:
-                if isinstance(binding.service, Nested):
-                    self.use(binding.service.workflow, f"{path}/{processor.name}")
+            inside = self._inside(processor, f"{path}/{processor.name}")
+            # Each of these waits for every step inside the processor.
+            waiting = controlled[processor.name] + len(processor.outputs)
+            self._add(inside * waiting * _CHARACTERS_PER_WAIT, processor.position)
+            total += inside
+        return total
 
-    def paste(self, service: Service, site: Site) -> None:
-        if length := sum(map(len, site.constants.values())):
-            # A command may hold the same tag many times.
-            tags = repr(service).count("%%") // 2 if service.kind == "tool" else 0
-            self._add(length * max(tags, 1), site.position)
+    def _inside(self, processor: Processor, path: str) -> int:
+        services = [binding.service for binding in processor.activities]
+        for service in [*services, processor.loop and processor.loop.condition]:
+            if isinstance(service, Script):
+                what = "The length of a script"
+                limits.enforce(len(service.text), limits.CODE, what, processor.position)
+        return sum(self.use(s.workflow, path) for s in services if isinstance(s, Nested))
+
+    def paste(self, site: Site) -> None:
+        self._add(sum(map(len, site.constants.values())), site.position)
 
     def _add(self, characters: int, position: Position) -> None:
         self._characters += characters

@@ -12,13 +12,14 @@ from ppl.runtime.driver.names import is_folder_name
 from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.job import Job
 from ppl.runtime.steps import effects_of, needs_of
+from ppl.taverna import limits
 from ppl.taverna.analysis import Analysis, Choices, Node, Scope
 from ppl.taverna.diagnostics import Diagnostic, Position, Status, WorkflowError, status_of
 from ppl.taverna.fingerprint import fingerprint
 from ppl.taverna.hazards import tools_in_different_tasks
 from ppl.taverna.lowering import lower
 from ppl.taverna.model import Nested, Workflow
-from ppl.taverna.readers import limits, read
+from ppl.taverna.readers import read
 
 
 @dataclass

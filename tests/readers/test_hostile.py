@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import pytest
 
-from ppl.taverna.readers import limits, read
+from ppl.taverna import limits
+from ppl.taverna.readers import read
 from tests.activities.support import serving
 from tests.readers.support import EVERYTHING, INNER, edited, refusal, unpack, written, zipped
 from tools.authoring import cross, nested, save, script, workflow

@@ -30,6 +30,8 @@ class Guarded:
 # What a link carries. A bare name is a column.
 Flow: TypeAlias = str | Merged | Guarded
 
+_MOST_PARTS = 100
+
 
 class Values:
     def __init__(self, plan: Plan, *, distributed: bool) -> None:
@@ -55,6 +57,16 @@ class Values:
             case Guarded(inner):
                 return self.is_spread(inner)
         return self._distributed and self._plan.shapes[value].rank > 0
+
+    def bounded(self, value: Flow) -> Flow:
+        """The value, gathered if it has too many parts: nested workflows can multiply them."""
+        parts = [value]
+        for part in parts:
+            if len(parts) > _MOST_PARTS:
+                return self.spread(value, 0)
+            if not isinstance(part, str):
+                parts += part.items if isinstance(part, Merged) else [part.value]
+        return value
 
     def wrapped(self, value: Flow, depth: int) -> Flow:
         for _ in range(depth - self.depth(value)):

@@ -101,8 +101,9 @@ class _Lowering:
         )
         first = len(builder.steps)
         builder.steps.append(builder.plan.producers[bounce])
-        inner = {name: given[port] for name, port in target.inputs.items()}
+        inner = {name: values.bounded(given[port]) for name, port in target.inputs.items()}
         results = self.workflow(builder, scope, inner, Conditions((), (bounce,)))
+        results = {name: values.bounded(flow) for name, flow in results.items()}
         # Its outputs are released together, and a list that holds an error becomes that error.
         finished = builder.steps[first:]
         return {

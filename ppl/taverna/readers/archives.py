@@ -8,8 +8,8 @@ import zlib
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from ppl.taverna import limits
 from ppl.taverna.diagnostics import Position, WorkflowError
-from ppl.taverna.readers import limits
 from ppl.taverna.readers.documents import read_limited, unreadable
 
 ZIP_SIGNATURE = b"PK"

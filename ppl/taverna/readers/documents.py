@@ -7,8 +7,8 @@ from typing import IO, Any, TypeAlias, TypeVar, cast
 
 from lxml import etree
 
+from ppl.taverna import limits
 from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
-from ppl.taverna.readers import limits
 
 Element: TypeAlias = etree._Element
 Number = TypeVar("Number", int, float)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Generic, NamedTuple, TypeVar
 
+from ppl.taverna import limits
 from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
 from ppl.taverna.model import Nested, Workflow
-from ppl.taverna.readers import limits
 
 Key = TypeVar("Key", bound=Hashable)
 

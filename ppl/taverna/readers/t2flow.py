@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from ppl.runtime.activities.base import Port
+from ppl.taverna import limits
 from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
 from ppl.taverna.model import (
     Binding,
@@ -21,7 +22,7 @@ from ppl.taverna.model import (
     Strategy,
     Workflow,
 )
-from ppl.taverna.readers import beans, dispatch, limits
+from ppl.taverna.readers import beans, dispatch
 from ppl.taverna.readers.documents import Element, parse_xml, port_depth, position_of, unreadable
 from ppl.taverna.readers.nesting import Nesting
 from ppl.taverna.services.base import Service

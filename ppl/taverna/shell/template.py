@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ppl.runtime.activities.command import DEFAULT_SHELL, Command, Guard, Slot, Template, override
+from ppl.taverna import limits
 from ppl.taverna.services.base import Site
 from ppl.taverna.shell import hazards
 from ppl.taverna.shell.evaluation import SHELLS, Analysis, Reading, analyse
@@ -34,7 +35,12 @@ def compile_command(
     text: str, prefix: str, tags: Iterable[Tag], site: Site
 ) -> tuple[Command, tuple[str, ...]]:
     """The command, and the programs that it calls. `prefix` is what Taverna puts before it."""
-    text, markers = _mark(text, {tag.name: tag for tag in tags})
+    named = {tag.name: tag for tag in tags}
+    pasted = sum(
+        len(t.constant) * text.count(f"%%{t.name}%%") for t in named.values() if t.constant
+    )
+    limits.enforce(len(text) + pasted, limits.CODE, "The length of a command", site.position)
+    text, markers = _mark(text, named)
     if "\0" in text + prefix:
         raise site.blocked("tool-syntax", "The command holds a NUL character.", "Remove it.")
     launcher = tuple(prefix.split())

@@ -14,8 +14,8 @@ from rdflib import RDF, RDFS, Literal, URIRef
 from rdflib.exceptions import ParserError
 from rdflib.term import Node
 
+from ppl.taverna import limits
 from ppl.taverna.diagnostics import Position
-from ppl.taverna.readers import limits
 from ppl.taverna.readers.archives import Archive, outside
 from ppl.taverna.readers.documents import Element, markup_in, parse_xml, position_of, unreadable
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from rdflib.term import Node
 
+from ppl.taverna import limits
 from ppl.taverna.diagnostics import Position
 from ppl.taverna.model import (
     Binding,
@@ -24,7 +25,7 @@ from ppl.taverna.model import (
     Strategy,
     Workflow,
 )
-from ppl.taverna.readers import dispatch, limits
+from ppl.taverna.readers import dispatch
 from ppl.taverna.readers.archives import ROOT_DOCUMENT, Archive
 from ppl.taverna.readers.bundle.original import Original, completed
 from ppl.taverna.readers.bundle.profile import Layers, Profile, depth_of, ports, type_name

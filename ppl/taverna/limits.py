@@ -19,6 +19,8 @@ STRATEGY_DEPTH = 32
 NESTING_DEPTH = 32
 # With each use of a nested workflow counted in full.
 PROCESSORS = 20_000
+# Characters of one script, or of one command with its constants pasted.
+CODE = 500_000
 # Characters of names, settings and constants that are gone through again for each use.
 REPEATED = 16_000_000
 
