@@ -12,7 +12,8 @@ from ppl.pipeline.variants.filters import (
     MinMaf,
     VariantFilter,
 )
-from ppl.pipeline.variants.measures import AlleleFrequency, CallRate, Chunks
+from ppl.pipeline.variants.measures import AlleleFrequency, CallRate
+from ppl.pipeline.variants.ordering import Chunks, sort_sites
 from ppl.pipeline.variants.panel import FrequencyCheck, check_frequencies
 from ppl.runtime.formats.variants.alleles import AlleleType
 from ppl.runtime.formats.variants.batch import VariantBatch
@@ -39,4 +40,5 @@ __all__ = [
     "Variants",
     "Vcf",
     "check_frequencies",
+    "sort_sites",
 ]

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ppl.pipeline.operations import Operation, PipelineError
 from ppl.runtime.formats.variants import arrays
@@ -13,26 +14,32 @@ from ppl.runtime.formats.variants.alleles import AlleleType
 from ppl.runtime.formats.variants.arrays import Mask
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, VariantBatch
 from ppl.runtime.records.batches import Values
-from ppl.runtime.records.task import Side, resolved
+from ppl.runtime.records.task import Side, count, resolved
 
 
 class VariantFilter(Operation, ABC):
     """A base for filters that look at columns, whatever form the variants arrive in."""
 
-    batched = True
+    batched = native = True
     takes = RECORD_TYPE
 
     @abstractmethod
     def keeps(self, variants: VariantBatch) -> Mask: ...
 
     def __call__(self, batch: Values) -> Mask:
-        return np.concatenate([np.zeros(0, np.bool_), *map(self.keeps, VariantBatch.runs(batch))])
+        return np.concatenate(list(map(self.keeps, VariantBatch.runs(batch))))
+
+
+def _report_uncalled(variants: VariantBatch) -> None:
+    """A file without genotypes would otherwise lose every site in silence."""
+    count("sites with no allele called", int((variants.called_alleles == 0).sum()))
 
 
 class DropMonomorphic(VariantFilter):
-    """Drops sites where no genotype has an alternate allele."""
+    """Drops sites where no alternate allele is called."""
 
     def keeps(self, variants: VariantBatch) -> Mask:
+        _report_uncalled(variants)
         return variants.called_alternates > 0
 
 
@@ -55,8 +62,6 @@ class DropInvalidAlleles(VariantFilter):
     """Drops sites where an allele has anything but A, C, G and T, in either case."""
 
     def keeps(self, variants: VariantBatch) -> Mask:
-        import pyarrow.compute as pc
-
         is_valid = pc.match_substring_regex(variants.alleles.flatten(), "^[ACGTacgt]+$")
         counts = arrays.lengths_of(variants.alleles)
         return arrays.by_list(np.logical_and, np.asarray(is_valid), counts)
@@ -86,4 +91,5 @@ class MinMaf(_Threshold):
     """Keeps sites where the second most common allele has at least this share of those called."""
 
     def keeps(self, variants: VariantBatch) -> Mask:
+        _report_uncalled(variants)
         return variants.minor_allele_frequencies >= resolved(self.least)

@@ -1,18 +1,25 @@
 """Compares a study's allele frequencies with a reference panel's, as is done before imputation.
 
-Both are sorted by position and read side by side, so neither has to fit in memory.
+The two meet a stretch of the genome at a time, so neither has to fit in memory.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation
+from ppl.runtime.formats.variants import arrays, info
+from ppl.runtime.formats.variants.alleles import alternates_of
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, VariantBatch
-from ppl.runtime.records.batches import Values
+from ppl.runtime.records.batches import Keyed, Values
 from ppl.runtime.records.task import Side, count, resolved
 
 if TYPE_CHECKING:
@@ -22,6 +29,7 @@ Status = Literal["match", "switched", "flipped", "flipped and switched", "mismat
 Locus = tuple[str, int]
 
 _COMPLEMENT = {"A": "T", "C": "G", "G": "C", "T": "A"}
+_STRETCH_BASES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -38,78 +46,61 @@ class FrequencyCheck:
     outlier: bool = False
 
 
-class _Site(NamedTuple):
+class _Allele(NamedTuple):
     in_panel: bool
-    alleles: list[str]
-    # Of each allele. None if they are not known.
-    frequencies: list[float] | None
-    # How many alleles were called, if that is known.
-    called: int | None
-
-
-def _numbers(value: Any) -> list[float]:
-    """An INFO field's, whether or not the header declares it. None of them if one is missing."""
-    items = value.split(",") if isinstance(value, str) else value
-    items = items if isinstance(items, list) else [items]
-    return [] if None in items or "." in items else list(map(float, items))
-
-
-def _stated(alleles: int, ac: Any, an: Any, af: Any) -> tuple[list[float] | None, int | None]:
-    counts, called = _numbers(ac), int(sum(_numbers(an)))
-    shares = [n / called for n in counts] if counts and called else _numbers(af)
-    if len(shares) != alleles - 1:
-        return None, None
-    return [max(1 - sum(shares), 0.0), *shares], called or None
-
-
-def _frequencies(variants: VariantBatch) -> Iterator[tuple[list[float] | None, int | None]]:
-    if variants.samples:
-        shares, called = variants.allele_frequencies.to_pylist(), variants.called_alleles.tolist()
-        return ((own if n else None, n) for own, n in zip(shares, called, strict=True))
-    fields = (variants.info(key).to_pylist() for key in ("AC", "AN", "AF"))
-    return map(_stated, map(len, variants.alleles.to_pylist()), *fields)
+    position: int
+    ref: str
+    alt: str
+    ref_frequency: float | None
+    frequency: float | None
+    # How many alleles were called at its site, or 0 if that is not known.
+    called: int
 
 
 @dataclass(frozen=True)
-class SiteFrequencies(Operation):
+class AlleleFigures(Operation):
+    """Batches whose columns are those of `_Allele`, under the key of their stretch."""
+
     in_panel: bool
 
-    batched = True
+    batched = native = True
     takes = RECORD_TYPE
     gives = "tuple"
 
-    def __call__(self, batch: Values) -> list[tuple[Locus, _Site]]:
-        return [
-            ((contig, position), _Site(self.in_panel, alleles, *figures))
-            for run in VariantBatch.runs(batch)
-            for contig, position, alleles, figures in zip(
-                run.contigs.to_pylist(),
-                run.positions.tolist(),
-                run.alleles.to_pylist(),
-                _frequencies(run),
-                strict=True,
-            )
-        ]
+    def __call__(self, batch: Values) -> Iterator[Keyed]:
+        for run in VariantBatch.runs(batch):
+            shares = np.asarray(run.allele_frequencies.flatten())
+            if not run.samples and np.isnan(shares).any():
+                shares = np.where(np.isnan(shares), info.by_allele(run, "AF", 1), shares)
+            sites, *places = alternates_of(run.alleles)
+            columns = [
+                np.full(len(sites), self.in_panel),
+                run.positions[sites],
+                *(run.alleles.flatten().take(arrays.as_arrow(at)) for at in places),
+                *(arrays.as_arrow(shares[at], ~np.isnan(shares[at])) for at in places),
+                run.called_alleles[sites],
+            ]
+            key = run.contigs.take(arrays.as_arrow(sites)), run.positions[sites] // _STRETCH_BASES
+            yield Keyed(key, pa.record_batch(columns, names=_Allele._fields))
 
 
 def _spellings(ref: str, alt: str) -> Iterator[tuple[Status, str, str, bool]]:
-    """REF and ALT as a panel might have them, likeliest first, and whether they have changed places."""
+    """REF and ALT as a panel might have them, likeliest first, and whether they are exchanged."""
     yield "match", ref, alt, False
-    # To exchange the alleles of an indel makes an insertion of a deletion, which is another variant.
+    # Exchanging an indel's alleles makes an insertion of a deletion, which is another variant.
     if ref in _COMPLEMENT and alt in _COMPLEMENT:
         yield "switched", alt, ref, True
         yield "flipped", _COMPLEMENT[ref], _COMPLEMENT[alt], False
         yield "flipped and switched", _COMPLEMENT[alt], _COMPLEMENT[ref], True
 
 
-def _look_up(ref: str, alt: str, panel: list[_Site]) -> tuple[Status, float | None, int | None]:
-    for status, their_ref, their_alt, is_switched in _spellings(ref.upper(), alt.upper()):
-        for site in panel:
-            alleles = [allele.upper() for allele in site.alleles]
-            if alleles[0] == their_ref and their_alt in alleles[1:]:
-                number = 0 if is_switched else alleles.index(their_alt, 1)
-                return status, site.frequencies[number] if site.frequencies else None, site.called
-    return "mismatch" if panel else "absent", None, None
+def _look_up(ours: _Allele, panel: list[_Allele]) -> tuple[Status, float | None, int]:
+    for status, ref, alt, is_switched in _spellings(ours.ref.upper(), ours.alt.upper()):
+        for theirs in panel:
+            if theirs.ref.upper() == ref and theirs.alt.upper() == alt:
+                share = theirs.ref_frequency if is_switched else theirs.frequency
+                return status, share, theirs.called
+    return "mismatch" if panel else "absent", None, 0
 
 
 def _chi_square(ours: float, our_size: int, theirs: float, their_size: int) -> float:
@@ -119,31 +110,41 @@ def _chi_square(ours: float, our_size: int, theirs: float, their_size: int) -> f
     return (ours - theirs) ** 2 / variance if variance else 0.0
 
 
+def _check(ours: _Allele, panel: list[_Allele], limit: float) -> FrequencyCheck:
+    status, theirs, their_size = _look_up(ours, panel)
+    known = ours.ref, ours.alt, status, ours.frequency, theirs
+    if ours.frequency is None or theirs is None or not ours.called:
+        return FrequencyCheck(*known)
+    chi_square = _chi_square(ours.frequency, ours.called, theirs, their_size or ours.called)
+    return FrequencyCheck(*known, chi_square, chi_square > limit)
+
+
+def _alleles_in(table: pa.Table) -> Iterator[_Allele]:
+    return map(_Allele, *table.to_pydict().values())
+
+
 @dataclass(frozen=True)
 class CompareWithPanel(Operation):
     limit: float | Side[float]
 
+    batched = True
     gives = "tuple"
 
-    def __call__(self, at: Locus, sites: Iterator[_Site]) -> Iterator[tuple[Locus, FrequencyCheck]]:
-        here = list(sites)
-        panel = [site for site in here if site.in_panel]
-        for site in (site for site in here if not site.in_panel):
-            for number in range(1, len(site.alleles)):
-                check = self._check(site, number, panel)
-                count(check.status)
-                count("outlier", check.outlier)
-                yield at, check
-
-    def _check(self, site: _Site, number: int, panel: list[_Site]) -> FrequencyCheck:
-        ref, alt = site.alleles[0], site.alleles[number]
-        ours = site.frequencies[number] if site.frequencies else None
-        status, theirs, their_size = _look_up(ref, alt, panel)
-        if ours is None or theirs is None or not site.called:
-            return FrequencyCheck(ref, alt, status, ours, theirs)
-        chi_square = _chi_square(ours, site.called, theirs, their_size or site.called)
-        is_outlier = chi_square > resolved(self.limit)
-        return FrequencyCheck(ref, alt, status, ours, theirs, chi_square, is_outlier)
+    def __call__(
+        self, stretch: Locus, batches: Iterator[pa.RecordBatch]
+    ) -> Iterator[tuple[Locus, FrequencyCheck]]:
+        both, limit = pa.Table.from_batches(batches), resolved(self.limit)
+        study = both.filter(pc.invert(both["in_panel"])).sort_by("position")
+        # A panel has far more sites than a study, and the others need never become objects.
+        is_shared = pc.and_(both["in_panel"], pc.is_in(both["position"], study["position"]))
+        panel = defaultdict(list)
+        for allele in _alleles_in(both.filter(is_shared)):
+            panel[allele.position].append(allele)
+        for allele in _alleles_in(study):
+            check = _check(allele, panel[allele.position], limit)
+            count(check.status)
+            count("outlier", check.outlier)
+            yield (stretch[0], allele.position), check
 
 
 def check_frequencies(
@@ -156,6 +157,6 @@ def check_frequencies(
     Frequencies come from genotypes, or from INFO in a file without samples. An allele whose
     chi-square is above `limit` is an outlier.
     """
-    ours: Collection[Any] = study.transform(SiteFrequencies(in_panel=False))
-    both = ours.union(panel.transform(SiteFrequencies(in_panel=True)))
+    ours: Collection[Any] = study.transform(AlleleFigures(in_panel=False))
+    both = ours.union(panel.transform(AlleleFigures(in_panel=True)))
     return both.summarize(CompareWithPanel(limit))

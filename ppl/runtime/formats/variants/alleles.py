@@ -9,7 +9,7 @@ from os.path import commonprefix
 import numpy as np
 import pyarrow as pa
 
-from ppl.runtime.data.columns import offsets_of, to_arrow
+from ppl.runtime.data.columns import Positions, offsets_of, to_arrow
 from ppl.runtime.formats.variants.arrays import Bytes, lengths_of, offsets_for
 
 _NO_VARIATION = (".", "X", "<X>", "<*>", "<NON_REF>")
@@ -36,7 +36,7 @@ def type_of(ref: str, alt: str) -> AlleleType:
     if alt.startswith(("[", "]")) or alt.endswith(("[", "]")):
         return AlleleType.BREAKEND
     ref, alt = ref.upper(), alt.upper()
-    prefix = len(commonprefix([ref, alt]))
+    prefix = len(commonprefix([ref, alt]))  # noqa: RUF071
     shorter, longer = sorted((ref[prefix:], alt[prefix:]), key=len)
     if longer.endswith(shorter):
         return AlleleType.REF if shorter == longer else AlleleType.INDEL
@@ -45,19 +45,24 @@ def type_of(ref: str, alt: str) -> AlleleType:
     return AlleleType.SNP if shorter[1:] == longer[1:] else AlleleType.MNP
 
 
+def alternates_of(alleles: pa.Array) -> tuple[Positions, Positions, Positions]:
+    """For each ALT in these lists: its site, and where its REF and itself are once flattened."""
+    counts = lengths_of(alleles)
+    sites = np.repeat(np.arange(len(counts)), counts - 1)
+    return sites, offsets_for(counts)[sites], np.arange(len(sites)) + sites + 1
+
+
 def types_of(alleles: pa.Array) -> Bytes:
     """The type of every allele in these lists, each of which starts with its REF."""
-    counts, flat = lengths_of(alleles), alleles.flatten()
-    refs = np.repeat(offsets_for(counts)[:-1], counts)
-    is_alt = refs != np.arange(len(flat))
+    (_, refs, alts), flat = alternates_of(alleles), alleles.flatten()
     # Nearly all are one letter in place of another, which needs no look at the strings.
     text, offsets = np.frombuffer(flat.buffers()[2] or b"\0", np.uint8), offsets_of(flat)
     letters = text.take(offsets[:-1], mode="clip")
     is_single = np.diff(offsets) == 1
-    is_snp = is_single & is_single[refs] & (letters != letters[refs])
-    is_snp &= (letters >= ord("A")) & (letters != ord("X"))
-    types = is_snp * np.uint8(AlleleType.SNP)
-    others = np.flatnonzero(is_alt & ~is_snp)
-    pairs = (flat.take(to_arrow(places)).to_pylist() for places in (refs[others], others))
-    types[others] = list(map(type_of, *pairs))
+    is_snp = is_single[alts] & is_single[refs] & (letters[alts] != letters[refs])
+    is_snp &= (letters[alts] >= ord("A")) & (letters[alts] != ord("X"))
+    types = np.zeros(len(flat), np.uint8)
+    types[alts] = AlleleType.SNP
+    pairs = (flat.take(to_arrow(places[~is_snp])).to_pylist() for places in (refs, alts))
+    types[alts[~is_snp]] = np.fromiter(map(type_of, *pairs), np.uint8)
     return types

@@ -6,14 +6,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from ppl.runtime.data.columns import Positions, offsets_of, to_arrow
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Mask: TypeAlias = NDArray[np.bool_]
+Fractions: TypeAlias = NDArray[np.float64]
 
 _WORD = 64
+# To look one mark up takes as long as to list this many.
+_WORTH_LISTING = 16
 _ONE = np.uint64(1)
 
 
@@ -21,7 +25,7 @@ class Marks:
     """The places where a mask is true, looked up without listing them all."""
 
     def __init__(self, mask: Mask) -> None:
-        packed = np.packbits(mask, bitorder="little")
+        self._mask, packed = mask, np.packbits(mask, bitorder="little")
         self._words = np.zeros(len(mask) // _WORD + 1, "<u8")
         self._words.view(np.uint8)[: len(packed)] = packed
         self._before = offsets_for(np.bitwise_count(self._words))
@@ -34,6 +38,8 @@ class Marks:
 
     def place(self, numbers: Positions) -> Positions:
         """Where the marks with these numbers are. The first has number 0."""
+        if numbers.size * _WORTH_LISTING > self._before[-1]:
+            return np.flatnonzero(self._mask)[numbers]
         word = self._before.searchsorted(numbers, "right") - 1
         bits, left = self._words[word], (numbers - self._before[word]).astype(np.uint8)
         bit = np.zeros(numbers.shape, np.uint8)
@@ -79,15 +85,24 @@ def count_by_row(mask: Mask) -> Positions:
     return counts
 
 
+def _bitmap(mask: Mask | None) -> pa.Buffer | None:
+    return None if mask is None else pa.py_buffer(np.packbits(mask, bitorder="little"))
+
+
 def strings(text: Bytes, lengths: Positions, is_present: Mask | None = None) -> pa.Array:
     """Cuts text into pieces. It is not checked to be UTF-8."""
-    valid = None if is_present is None else pa.py_buffer(np.packbits(is_present, bitorder="little"))
-    buffers = [valid, pa.py_buffer(offsets_for(lengths)), pa.py_buffer(text)]
+    buffers = [_bitmap(is_present), pa.py_buffer(offsets_for(lengths)), pa.py_buffer(text)]
     return pa.Array.from_buffers(pa.large_string(), len(lengths), buffers)
 
 
-def as_arrow(values: NDArray[Any]) -> pa.Array:
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
+def split(text: pa.Array, separator: str) -> pa.Array:
+    """A null gives an empty list."""
+    pieces = pc.split_pattern(text, separator)
+    return lists(pieces.values, np.diff(as_numpy(pieces.offsets, np.int32)))
+
+
+def as_arrow(values: NDArray[Any], is_present: Mask | None = None) -> pa.Array:
+    buffers = [_bitmap(is_present), pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 

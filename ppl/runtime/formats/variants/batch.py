@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from itertools import groupby
 from operator import attrgetter
@@ -11,26 +12,26 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ppl.runtime.data.columns import Positions
+from ppl.runtime.data.columns import Positions, to_arrow
 from ppl.runtime.errors import RunError
-from ppl.runtime.formats.variants import arrays, genotypes
+from ppl.runtime.formats.variants import arrays, genotypes, info
 from ppl.runtime.formats.variants.alleles import types_of
-from ppl.runtime.formats.variants.arrays import Bytes, Mask
+from ppl.runtime.formats.variants.arrays import Bytes, Fractions, Mask
 from ppl.runtime.formats.variants.genotypes import Genotypes
 from ppl.runtime.formats.variants.header import Header
+from ppl.runtime.outputs.writers import join_texts
 from ppl.runtime.records.batches import Batch, Values, records, take
 
 if TYPE_CHECKING:
     from pysam import VariantRecord
 
 T = TypeVar("T")
-Fractions = NDArray[np.float64]
 
 RECORD_TYPE = "pysam.libcbcf.VariantRecord"
-WHEELS = ("pysam>=0.23",)
-_INFO_TYPES = {"Integer": pa.int64(), "Float": pa.float32(), "Flag": pa.bool_()}
+WHEELS = ("pysam>=0.24",)
 
 
 class Column(Generic[T]):
@@ -64,22 +65,19 @@ class VariantBatch(Batch):
         self._columns: dict[str, tuple[Values, Positions | None]] = {}
 
     @staticmethod
-    def runs(batch: Values) -> Iterator[VariantBatch]:
-        """Any batch of variants, cut wherever the samples change."""
+    def runs(batch: Values) -> list[VariantBatch]:
+        """Any batch of variants in this form, cut wherever the samples change. At least one."""
         if isinstance(batch, VariantBatch):
-            yield batch
-        elif len(batch):
-            from ppl.runtime.formats.variants.vcf import VcfBatch
+            return [batch]
+        from ppl.runtime.formats.variants.vcf import VcfBatch
 
-            for header, run in _by_samples(records(batch)):
-                yield VcfBatch.of_records(header, run)
+        cut = _by_samples(records(batch)) if len(batch) else [(Header(), [])]
+        return [VcfBatch.of_records(header, run) for header, run in cut]
 
     @staticmethod
     def of(batch: Values) -> VariantBatch:
         """Any batch of variants in this form. All must have the same samples."""
-        from ppl.runtime.formats.variants.vcf import VcfBatch
-
-        first, *others = list(VariantBatch.runs(batch)) or [VcfBatch.of_records(Header(), [])]
+        first, *others = VariantBatch.runs(batch)
         if others:
             raise ValueError("these variants have different samples; use VariantBatch.runs")
         return first
@@ -172,6 +170,9 @@ class VariantBatch(Batch):
     def _filters(self) -> pa.Array: ...
 
     @abstractmethod
+    def _info(self, key: str) -> info.Found: ...
+
+    @abstractmethod
     def _genotypes(self) -> Genotypes: ...
 
     def _damaged(self, row: int, reason: str) -> RunError:
@@ -182,7 +183,7 @@ class VariantBatch(Batch):
             first = int(is_sound.argmin())
             raise self._damaged(first if rows is None else int(rows[first]), reason)
 
-    def _checked(self, strings: pa.Array, name: str, rows: Positions | None = None) -> pa.Array:
+    def checked(self, strings: pa.Array, name: str, rows: Positions | None = None) -> pa.Array:
         try:
             strings.validate(full=True)
         except pa.ArrowInvalid:
@@ -191,26 +192,36 @@ class VariantBatch(Batch):
             self._require(np.array(is_text), f"{name} is not valid UTF-8", rows)
         return strings
 
-    def _parsed(self, samples: bool) -> list[VariantRecord]:
+    def cast(
+        self, values: pa.Array, wanted: pa.DataType, name: str, rows: Positions | None = None
+    ) -> pa.Array:
+        try:
+            return values.cast(wanted)
+        except pa.ArrowInvalid:
+            # Arrow takes no plus sign before an integer.
+            values = pc.utf8_ltrim(self.checked(values.cast(pa.large_string()), name, rows), "+")
+        try:
+            return values.cast(wanted)
+        except pa.ArrowInvalid:
+            first = _first_failure(values, wanted)
+            kind = "a whole number" if pa.types.is_integer(wanted) else "a number"
+            row = first if rows is None else int(rows[first])
+            raise self._damaged(row, f"{name} is not {kind}") from None
+
+    def records(self) -> list[VariantRecord]:
         from ppl.runtime.formats.variants import htslib
 
         found: list[VariantRecord] = []
-        if not len(self):
-            return found
-        try:
-            with htslib.opened(self._file_header(), self._content(), samples=samples) as file:
+        if len(self):
+            with (
+                suppress(ValueError, OSError),
+                htslib.opened(self._file_header(), self._content()) as file,
+            ):
                 # The list keeps what came before a failure.
                 found.extend(file)
-        except (OSError, ValueError) as error:
-            if len(found) < len(self):
-                raise self._damaged(len(found), f"htslib cannot read it ({error})") from None
-            raise
         if len(found) < len(self):
             raise self._damaged(len(found), "htslib cannot read it")
         return found
-
-    def records(self) -> list[VariantRecord]:
-        return self._parsed(samples=True)
 
     @Column
     def contigs(self) -> pa.Array:
@@ -222,13 +233,9 @@ class VariantBatch(Batch):
         return self._positions()
 
     @Column
-    def loci(self) -> list[str]:
+    def loci(self) -> pa.Array:
         """CHROM:POS."""
-        contigs = self.contigs.dictionary_encode()
-        prefixes = [f"{name}:" for name in contigs.dictionary.to_pylist()]
-        numbers = arrays.as_numpy(contigs.indices, np.int32).tolist()
-        positions = self.positions.tolist()
-        return [f"{prefixes[n]}{at}" for n, at in zip(numbers, positions, strict=True)]
+        return join_texts(self.contigs, ":", to_arrow(self.positions).cast(pa.large_string()))
 
     @Column
     def ids(self) -> pa.Array:
@@ -267,15 +274,13 @@ class VariantBatch(Batch):
         each = is_wanted[arrays.as_numpy(names.indices, np.int32)]
         return arrays.by_list(np.logical_or, each, arrays.lengths_of(self.filters))
 
-    def info(self, key: str) -> pa.Array:
-        """An INFO field, typed by the header: a list unless its Number is 0 or 1. Null if absent."""
-        number, kind = self.header.info_shape(key)
-        item = _INFO_TYPES.get(kind, pa.large_string())
-        fields = [site.info for site in self._parsed(samples=False)]
-        if kind == "Flag":
-            return pa.array([key in field for field in fields], item)
-        values = [field[key] if key in field else None for field in fields]  # noqa: SIM401
-        return pa.array(values, item if number == "1" else pa.large_list(item))
+    def info(self, key: str, shape: tuple[str, str] | None = None) -> pa.Array:
+        """An INFO field: a list unless its Number is 0 or 1, and null where it is absent.
+
+        `shape` is a Number and a Type to use instead of the header's.
+        """
+        number, kind = shape or self.header.shape("INFO", key)
+        return info.column(self, self._info(key), f"INFO/{key}", number, kind)
 
     @Column
     def genotypes(self) -> Genotypes:
@@ -289,9 +294,12 @@ class VariantBatch(Batch):
 
     @Column
     def allele_counts(self) -> pa.Array:
-        """How often each of `alleles` is called."""
+        """How often each of `alleles` is called. A file without samples says so in AC and AN."""
         alleles = arrays.lengths_of(self.alleles)
-        return arrays.lists(genotypes.count_alleles(self.genotypes, alleles), alleles)
+        if self.header.names:
+            return arrays.lists(genotypes.count_alleles(self.genotypes, alleles), alleles)
+        stated = info.by_allele(self, "AC", np.asarray(self.info("AN", ("1", "Real"))))
+        return arrays.lists(np.nan_to_num(stated, posinf=0, neginf=0).astype(np.int64), alleles)
 
     def _flat_counts(self) -> tuple[Positions, Positions]:
         counts = self.allele_counts
@@ -299,12 +307,12 @@ class VariantBatch(Batch):
 
     @Column
     def called_alleles(self) -> Positions:
-        """AN, from the genotypes."""
+        """The sum of `allele_counts`, known as AN."""
         return arrays.by_list(np.add, *self._flat_counts())
 
     @Column
     def called_alternates(self) -> Positions:
-        """The sum of AC, from the genotypes."""
+        """The same without REF."""
         counts, alleles = self._flat_counts()
         alternates: Positions = self.called_alleles - counts[arrays.offsets_for(alleles)[:-1]]
         return alternates
@@ -332,6 +340,18 @@ class VariantBatch(Batch):
         falling = counts[np.lexsort((-counts, np.repeat(np.arange(len(self)), alleles)))]
         second = falling.take(arrays.offsets_for(alleles)[:-1] + 1, mode="clip")
         return _share(second * (alleles > 1), self.called_alleles)
+
+
+def _first_failure(strings: pa.Array, wanted: pa.DataType) -> int:
+    low, high = 0, len(strings)
+    while high - low > 1:
+        middle = (low + high) // 2
+        try:
+            strings[low:middle].cast(wanted)
+            low = middle
+        except pa.ArrowInvalid:
+            high = middle
+    return low
 
 
 def _share(part: Positions, whole: Positions | int) -> Fractions:

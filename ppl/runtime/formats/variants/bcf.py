@@ -13,8 +13,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions, to_arrow
-from ppl.runtime.formats.variants import arrays, bcf_values, genotypes
-from ppl.runtime.formats.variants.batch import Fractions, VariantBatch
+from ppl.runtime.formats.variants import arrays, bcf_values, genotypes, info
+from ppl.runtime.formats.variants.arrays import Fractions
+from ppl.runtime.formats.variants.batch import VariantBatch
 from ppl.runtime.formats.variants.bcf_values import BadValueError, Vectors
 from ppl.runtime.formats.variants.genotypes import ABSENT, MISSING, Genotypes
 from ppl.runtime.formats.variants.header import Header
@@ -83,7 +84,7 @@ class BcfBatch(VariantBatch):
         return "".join(map(str, self.records())).encode()
 
     def _site(self, row: int) -> str:
-        return self.loci[row]
+        return str(self.loci[row])
 
     def _fixed(self, field: str) -> NDArray[Any]:
         dtype, offset, *_ = FIXED.fields[field]  # type: ignore[index]
@@ -125,7 +126,7 @@ class BcfBatch(VariantBatch):
         _, lengths, starts, _ = self._id_vectors()
         is_dot = (lengths == 1) & (self._data.take(starts, mode="clip") == ord("."))
         ids = arrays.strings(self._strings(starts, lengths), lengths, (lengths > 0) & ~is_dot)
-        return self._checked(ids, "ID")
+        return self.checked(ids, "ID")
 
     def _allele_spans(self) -> tuple[Positions, Positions, Positions]:
         """The start and length of every allele, and where each record goes on after them."""
@@ -143,10 +144,13 @@ class BcfBatch(VariantBatch):
         counts = self._fixed("alleles").astype(np.int64)
         alleles = arrays.strings(self._strings(starts, lengths), lengths)
         rows = np.repeat(np.arange(len(self)), counts)
-        return arrays.lists(self._checked(alleles, "an allele", rows), counts)
+        return arrays.lists(self.checked(alleles, "an allele", rows), counts)
+
+    def _filter_vectors(self) -> Vectors:
+        return self._vectors(self._allele_spans()[2], self._shared_stops())
 
     def _filters(self) -> pa.Array:
-        found = self._vectors(self._allele_spans()[2], self._shared_stops())
+        found = self._filter_vectors()
         places = arrays.ranges(found.starts, found.counts, found.widths)
         numbers = bcf_values.integers_at(self._data, places, np.repeat(found.kinds, found.counts))
         known = [number for number, name in enumerate(self.header.filters) if name]
@@ -154,30 +158,54 @@ class BcfBatch(VariantBatch):
         self._require(np.isin(numbers, known), "a filter is not in the header", rows)
         return arrays.lists(self._named(numbers, self.header.filters), found.counts)
 
+    def _search(
+        self, wanted: int, at: Positions, fields: Positions, limits: Positions, repeats: int = 1
+    ) -> tuple[Positions, Vectors]:
+        """The sites that have an INFO or FORMAT field of this number, and its values there."""
+        rows, found = np.arange(len(self)), np.zeros((3, len(self)), np.int64)
+        is_found = np.zeros(len(self), np.bool_)
+        for number in range(fields.max(initial=0)):
+            rows = rows[(fields[rows] > number) & ~is_found[rows]]
+            keys = self._vectors(at[rows], limits[rows])
+            self._require(keys.counts == 1, "a field has no name", rows)
+            is_found[rows] = bcf_values.integers_at(self._data, keys.starts, keys.kinds) == wanted
+            values = self._vectors(keys.stops, limits[rows], repeats)
+            found[:, rows], at[rows] = values[:3], values.stops
+        kinds, counts, starts = found[:, is_found]
+        return np.flatnonzero(is_found), Vectors(
+            kinds.astype(np.uint8), counts, starts, at[is_found]
+        )
+
+    def _info(self, key: str) -> info.Found:
+        if key not in self.header.infos:
+            return info.Found(np.zeros(0, np.int64), pa.array([], pa.large_string()))
+        wanted, at = self.header.infos.index(key), self._filter_vectors().stops
+        rows, found = self._search(wanted, at, self._fixed("infos"), self._shared_stops())
+        is_number = np.isin(found.kinds, list(bcf_values.NUMBERS))
+        if not is_number.any():
+            text = self._strings(found.starts, found.counts)
+            return info.Found(rows, arrays.strings(text, found.counts))
+        self._require(is_number | (found.counts == 0), f"INFO/{key} is not a number", rows)
+        numbers = bcf_values.floats_of(self._data, found)
+        items = arrays.as_arrow(numbers, ~np.isnan(numbers))
+        return info.Found(rows, arrays.lists(items, found.counts))
+
     def _format(self, key: str) -> Iterator[tuple[Positions, NDArray[Any]]]:
         """Sites whose field has the same shape, and its values as sites by samples by count."""
         samples = len(self.header.names)
         if key not in self.header.formats or not samples:
             return
         wanted, fields = self.header.formats.index(key), self._fixed("samples") >> 24
-        at, rows = self._shared_stops(), np.arange(len(self))
-        for number in range(fields.max(initial=0)):
-            rows = rows[fields[rows] > number]
-            keys = self._vectors(at[rows], self._stops[rows])
-            self._require(keys.counts == 1, "a FORMAT field has no name", rows)
-            is_it = bcf_values.integers_at(self._data, keys.starts, keys.kinds) == wanted
-            kinds, counts, starts, at[rows] = self._vectors(keys.stops, self._stops[rows], samples)
-            shapes = counts << 4 | kinds
-            for shape in np.unique(shapes[is_it & (counts > 0)]).tolist():
-                (count, kind), is_alike = divmod(shape, 16), is_it & (shapes == shape)
-                if kind not in bcf_values.NUMBERS:
-                    raise self._damaged(rows[is_alike][0], f"FORMAT/{key} is not a number")
-                dtype = np.dtype(bcf_values.NUMBERS[kind])
-                values = arrays.rows_at(
-                    self._data, starts[is_alike], samples * count * dtype.itemsize
-                )
-                yield rows[is_alike], values.view(dtype).reshape(-1, samples, count)
-            rows = rows[~is_it]
+        rows, found = self._search(wanted, self._shared_stops(), fields, self._stops, samples)
+        shapes = found.counts << 4 | found.kinds
+        for shape in np.unique(shapes[found.counts > 0]).tolist():
+            (count, kind), is_alike = divmod(shape, 16), shapes == shape
+            if kind not in bcf_values.NUMBERS:
+                raise self._damaged(rows[is_alike][0], f"FORMAT/{key} is not a number")
+            dtype = np.dtype(bcf_values.NUMBERS[kind])
+            width = samples * count * dtype.itemsize
+            values = arrays.rows_at(self._data, found.starts[is_alike], width)
+            yield rows[is_alike], values.view(dtype).reshape(-1, samples, count)
 
     def sample_values(self, key: str) -> Fractions:
         values = np.full((len(self), len(self.header.names)), np.nan)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.formats.variants.arrays import Bytes, Mask, numbers_at
+from ppl.runtime.formats.variants.arrays import Bytes, Mask, numbers_at, ranges
 
 _INTEGERS = {1: "<i1", 2: "<i2", 3: "<i4"}
 NUMBERS = _INTEGERS | {5: "<f4"}
@@ -76,4 +76,14 @@ def as_floats(values: NDArray[Any]) -> NDArray[np.float64]:
         floats = values.astype(np.float64)
     if values.dtype.kind == "i":
         floats[values <= np.iinfo(values.dtype).min + 1] = np.nan
+    return floats
+
+
+def floats_of(data: Bytes, found: Vectors) -> NDArray[np.float64]:
+    """The items of numeric vectors, end to end."""
+    places = ranges(found.starts, found.counts, found.widths)
+    kinds, floats = np.repeat(found.kinds, found.counts), np.empty(len(places))
+    for kind, dtype in NUMBERS.items():
+        is_kind = kinds == kind
+        floats[is_kind] = as_floats(numbers_at(data, places[is_kind], dtype))
     return floats

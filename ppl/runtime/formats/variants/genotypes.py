@@ -58,7 +58,7 @@ def highest_alleles(genotypes: Genotypes) -> Genotypes:
 
 
 def count_alleles(genotypes: Genotypes, alleles: Positions) -> Positions:
-    """How often each allele of each site is called, end to end. `alleles` is how many a site has."""
+    """How often each allele is called, end to end. `alleles` is how many each site has."""
     calls, offsets = _by_site(genotypes), offsets_for(alleles)
     counts = np.zeros(offsets[-1], np.int64)
     sites = np.arange(len(calls))
@@ -76,5 +76,3 @@ def count_complete(genotypes: Genotypes) -> Positions:
     # NumPy is very slow to reduce along an axis as short as two.
     lacks_any = is_missing.view(np.uint16)[..., 0] != 0 if ploidy == 2 else is_missing.any(axis=2)
     return samples - count_by_row(lacks_any)
-
-

@@ -91,9 +91,9 @@ class Header:
     def _definitions(self) -> dict[bytes, bytes]:
         return {_subject(line): line for line in self.lines}
 
-    def info_shape(self, key: str) -> tuple[str, str]:
-        """Number and Type. htslib takes an undeclared field for one string."""
-        declared = _attributes(self._definitions.get(b"##INFO " + key.encode(), b""))
+    def shape(self, section: str, key: str) -> tuple[str, str]:
+        """Number and Type of an INFO or FORMAT field. One that is not declared is a string."""
+        declared = _attributes(self._definitions.get(f"##{section} {key}".encode(), b""))
         return declared.get(b"Number", b"1").decode(), declared.get(b"Type", b"String").decode()
 
     def admits(self, line: bytes) -> bool:

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pysam
-from pysam import VariantHeader, VariantRecord
-
+from ppl.runtime.formats.reads.htslib import pysam
 from ppl.runtime.formats.variants.header import Header
 from ppl.runtime.sizes import KIB
+
+if TYPE_CHECKING:
+    from pysam import VariantHeader, VariantRecord
 
 _ERRORS_ONLY = 1
 # More than htslib looks ahead to recognise a format.
@@ -32,12 +33,12 @@ def _quiet() -> Iterator[None]:
 
 
 @contextmanager
-def opened(*content: bytes | memoryview, samples: bool = True) -> Iterator[pysam.VariantFile]:
+def opened(*content: bytes | memoryview) -> Iterator[pysam.VariantFile]:
     """A VCF or BCF file with this content. pysam can parse nothing but files."""
     with NamedTemporaryFile() as file, _quiet():
         file.writelines(content)
         file.flush()
-        with pysam.VariantFile(file.name, drop_samples=not samples) as variants:
+        with pysam.VariantFile(file.name) as variants:
             yield variants
 
 
@@ -88,7 +89,44 @@ class _Shared:
         return _LineParser, (str(self._header),)
 
 
-copyreg.pickle(VariantHeader, lambda header: (getattr, (_Shared(header), "header")))
-copyreg.pickle(
-    VariantRecord, lambda record: (_LineParser.parse, (_Shared(record.header), str(record)))
-)
+def _exact(value: Any) -> str:
+    numbers = value if isinstance(value, tuple) else (value,)
+    return ",".join("." if number is None else f"{number:.9g}" for number in numbers) or "."
+
+
+def _is_float(definitions: Any, key: str) -> bool:
+    return key in definitions and definitions[key].type == "Float"
+
+
+def _is_readable_float(info: Any, key: str) -> bool:
+    """pysam refuses an INFO field that has a value for each genotype."""
+    return _is_float(info, key) and info[key].number != "G"
+
+
+def _exact_line(record: VariantRecord) -> str:
+    """htslib writes six digits of a float, and a record must not change between two stages."""
+    cells, header = str(record)[:-1].split("\t"), record.header
+    cells[5] = _exact(record.qual)
+    fields = (field.partition("=") for field in cells[7].split(";"))
+    cells[7] = ";".join(
+        key
+        + sign
+        + (_exact(record.info[key]) if sign and _is_readable_float(header.info, key) else text)
+        for key, sign, text in fields
+    )
+    keys = cells[8].split(":") if len(cells) > 9 else []
+    if floats := [(at, key) for at, key in enumerate(keys) if _is_float(header.formats, key)]:
+        for column, sample in enumerate(record.samples.values(), 9):
+            values = cells[column].split(":")
+            for at, key in floats:
+                values[at] = _exact(sample[key])
+            cells[column] = ":".join(values)
+    return "\t".join(cells) + "\n"
+
+
+def _reduce_record(record: VariantRecord) -> tuple[Any, ...]:
+    return _LineParser.parse, (_Shared(record.header), _exact_line(record))
+
+
+copyreg.pickle(pysam.VariantHeader, lambda header: (getattr, (_Shared(header), "header")))
+copyreg.pickle(pysam.VariantRecord, _reduce_record)

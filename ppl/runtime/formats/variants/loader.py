@@ -14,7 +14,7 @@ from ppl.runtime.records.batches import Values
 if TYPE_CHECKING:
     from pysam import VariantRecord  # noqa: F401
 
-_INDEXES = (b"TBI\x01", b"CSI\x01", b"TIDX")
+_INDEXES = ".tbi", ".csi", ".gzi", ".idx"
 
 
 class Variants(Loader["VariantRecord"]):
@@ -22,12 +22,13 @@ class Variants(Loader["VariantRecord"]):
 
     record_type = RECORD_TYPE
     wheels = WHEELS
+    native = True
 
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
-        magic = streams.head(location, 4)
-        if magic in _INDEXES:
+        if location.endswith(_INDEXES):
             return ()
-        return streams.splits(location, size, split_bytes, detail=magic.startswith(b"BCF"))
+        is_bcf = streams.head(location, 3) == b"BCF"
+        return streams.splits(location, size, split_bytes, detail=is_bcf)
 
     def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent | None]:
         return (bcf_framing if split.detail else vcf).read(split, batch_bytes)

@@ -104,7 +104,7 @@ class SampleText:
         return cells
 
     def values(self, places: Positions) -> tuple[Cells, Positions, Positions]:
-        """The cells that have a value at their line's place, and its first item's start and length."""
+        """The cells with a value at their line's place, and its first item's start and length."""
         tabs, is_end = self._tabs(), _ends(self.data)
         before = Marks(is_end).before(tabs) + places[:, None]
         starts = np.flatnonzero(is_end).take(before, mode="clip") + 1

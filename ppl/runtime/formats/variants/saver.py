@@ -34,7 +34,10 @@ class _Writer(PieceWriter):
         self._sections: list[tuple[int, int]] = []
 
     def write(self, batch: Values) -> None:
-        for run in VariantBatch.runs(batch):
+        # An empty list has no header to give.
+        for run in (
+            VariantBatch.runs(batch) if len(batch) or isinstance(batch, VariantBatch) else ()
+        ):
             number = self._headers.setdefault(run.header, len(self._headers))
             if len(run):
                 if run.header.names != self._names:
@@ -69,14 +72,8 @@ def _chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
         yield chunk
 
 
-def _blocks(file: BinaryIO, size: int) -> Iterator[bytes]:
-    stop = file.tell() + size
-    while file.tell() < stop:
-        yield bytes(bgzf.read_block(file, file.read(bgzf.HEADER_BYTES)))
-
-
 def _rearranged(
-    chunks: Iterator[bytes], own: Sequence[bytes], wanted: Sequence[bytes]
+    chunks: Iterator[bytes | bytearray], own: Sequence[bytes], wanted: Sequence[bytes]
 ) -> Iterator[bytes]:
     """Puts each sample in its column. One that the lines lack is missing."""
     numbers = {name: number for number, name in enumerate(own, _SITE_COLUMNS + 1)}
@@ -119,7 +116,9 @@ class Vcf(Saver):
                         lines.flush()
                         file.writelines(_chunks(content, stop - start))
                         continue
-                    chunks = (_blocks if self.compressed else _chunks)(content, stop - start)
+                    chunks = (bgzf.read_blocks if self.compressed else _chunks)(
+                        content, stop - start
+                    )
                     for line in _rearranged(chunks, names, merged.names):
                         lines.write(line)
         lines.flush()

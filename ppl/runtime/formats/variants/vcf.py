@@ -15,9 +15,9 @@ from ppl.runtime.data.lines import Block
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats import split_lines, streams
 from ppl.runtime.formats.base import Extent, Split
-from ppl.runtime.formats.variants import arrays, genotypes
-from ppl.runtime.formats.variants.arrays import Bytes, Marks, Mask
-from ppl.runtime.formats.variants.batch import Column, Fractions, VariantBatch
+from ppl.runtime.formats.variants import arrays, genotypes, info
+from ppl.runtime.formats.variants.arrays import Bytes, Fractions, Marks, Mask
+from ppl.runtime.formats.variants.batch import Column, VariantBatch
 from ppl.runtime.formats.variants.genotypes import Genotypes
 from ppl.runtime.formats.variants.header import COLUMNS, Header
 from ppl.runtime.formats.variants.sample_text import BadGenotypeError, SampleText
@@ -44,18 +44,6 @@ def _field_starts(tabs: Marks, starts: Positions, ends: Positions, count: int) -
     return np.column_stack([starts, tabs.place(numbers) + 1, ends + 1])
 
 
-def _first_failure(strings: pa.Array, wanted: pa.DataType) -> int:
-    low, high = 0, len(strings)
-    while high - low > 1:
-        middle = (low + high) // 2
-        try:
-            strings[low:middle].cast(wanted)
-            low = middle
-        except pa.ArrowInvalid:
-            high = middle
-    return low
-
-
 class VcfBatch(VariantBatch):
     """Every line has all of its columns, and ends with a line feed."""
 
@@ -79,7 +67,9 @@ class VcfBatch(VariantBatch):
         is_header = first == _HASH
         for start, stop in zip(starts[is_header].tolist(), stops[is_header].tolist(), strict=True):
             if not header.admits(bytes(data[start:stop]).rstrip(b"\t\r\n")):
-                raise damaged(start, "a second header differs from the first. Keep the files apart.")
+                raise damaged(
+                    start, "a second header differs from the first. Keep the files apart."
+                )
         is_site = ~is_header & (stops - starts > 1 + (first == _CR))
         starts, stops = starts[is_site], stops[is_site]
 
@@ -117,7 +107,9 @@ class VcfBatch(VariantBatch):
         return text.replace(b"\r\n", b"\n").replace(b"\t\n", b"\n")
 
     def _site(self, row: int) -> str:
-        contig, position, _ = bytes(self._data[self._starts[row] : self._stops[row]]).split(b"\t", 2)
+        contig, position, _ = bytes(self._data[self._starts[row] : self._stops[row]]).split(
+            b"\t", 2
+        )
         return (contig[:80] + b":" + position[:80]).decode(errors="backslashreplace")
 
     def _is_missing(self, starts: Positions, lengths: Positions) -> Mask:
@@ -133,21 +125,12 @@ class VcfBatch(VariantBatch):
         return arrays.strings(self._data[arrays.ranges(starts, lengths)], lengths, is_present)
 
     def _text(self, field: int, nulls: bool = True) -> pa.Array:
-        return self._checked(self._strings(*self._span(field), nulls), _NAMES[field])
+        return self.checked(self._strings(*self._span(field), nulls), _NAMES[field])
 
     def _numbers(
         self, text: pa.Array, dtype: DTypeLike, name: str, rows: Positions | None = None
     ) -> NDArray[Any]:
-        wanted = pa.from_numpy_dtype(dtype)
-        try:
-            numbers = text.cast(wanted)
-        except pa.ArrowInvalid:
-            first = _first_failure(text, wanted)
-            row = first if rows is None else int(rows[first])
-            raise self._damaged(row, f"{name} is not a number") from None
-        if numbers.null_count:
-            return np.asarray(numbers)
-        return arrays.as_numpy(numbers, dtype)
+        return np.asarray(self.cast(text, pa.from_numpy_dtype(dtype), name, rows))
 
     def _contigs(self) -> pa.Array:
         return self._text(_CHROM, nulls=False)
@@ -159,19 +142,20 @@ class VcfBatch(VariantBatch):
         return self._text(_ID)
 
     def _qualities(self) -> NDArray[np.float32]:
-        text = self._strings(*self._span(_QUAL))
-        with np.errstate(over="ignore"):
-            return self._numbers(text, np.float64, "QUAL").astype(np.float32)
+        return self._numbers(self._strings(*self._span(_QUAL)), np.float32, "QUAL")
 
     def _alleles(self) -> pa.Array:
         (starts, lengths), alternates = self._span(_REF), self._span(_ALT)
         lengths = lengths + (1 + alternates[1]) * ~self._is_missing(*alternates)
         text = self._data[arrays.ranges(starts, lengths)]
         text[text == _TAB] = _COMMA
-        return _split(self._checked(arrays.strings(text, lengths), "an allele"), ",")
+        return arrays.split(self.checked(arrays.strings(text, lengths), "an allele"), ",")
 
     def _filters(self) -> pa.Array:
-        return _split(self._text(_FILTER), ";")
+        return arrays.split(self._text(_FILTER), ";")
+
+    def _info(self, key: str) -> info.Found:
+        return info.in_text(self._strings(*self._span(_INFO)), key)
 
     def _places_of(self, key: str) -> Positions:
         """Which of each site's FORMAT keys this is, or -1."""
@@ -192,7 +176,9 @@ class VcfBatch(VariantBatch):
         if len(rows := np.flatnonzero(places >= 0)):
             (lines, samples), starts, lengths = self._sample_text(rows).values(places[rows])
             text, sites = self._strings(starts, lengths), rows[lines]
-            values[sites, samples] = self._numbers(text, np.float64, f"FORMAT/{key}", sites)
+            # As in BCF and in pysam's records, a Float has 32 bits.
+            dtype = np.float32 if self.header.shape("FORMAT", key)[1] == "Float" else np.float64
+            values[sites, samples] = self._numbers(text, dtype, f"FORMAT/{key}", sites)
         return values
 
     def _genotypes(self) -> Genotypes:
@@ -209,18 +195,11 @@ class VcfBatch(VariantBatch):
         return genotypes.assembled(len(self), len(self.header.names), found)
 
 
-def _split(text: pa.Array, separator: str) -> pa.Array:
-    """A null gives an empty list."""
-    import pyarrow.compute as pc
-
-    pieces = pc.split_pattern(text, separator)
-    lengths = np.diff(arrays.as_numpy(pieces.offsets, np.int32)).astype(np.int64)
-    return arrays.lists(pieces.values, lengths)
-
-
 def read_header(location: str) -> Header:
     lines: list[bytes] = []
-    blocks = split_lines.read_lines(streams.whole(location), streams.GLANCE, lambda b: bytes(b.data))
+    blocks = split_lines.read_lines(
+        streams.whole(location), streams.GLANCE, lambda b: bytes(b.data)
+    )
     with closing(blocks):
         for line in (line for block in blocks for line in block.splitlines() if line):
             if line.startswith(b"#"):
