@@ -216,6 +216,7 @@ class Analysis:
             relocate=overrides.relocate if overrides.paths else str,
             run_locally=override.local,
             force_jvm=self._choices.force_jvm,
+            jars=self._choices.jars,
         )
 
     def _bind(self, scope: Scope, node: Node, site: Site) -> None:

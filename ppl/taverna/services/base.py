@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from ppl.runtime.activities.base import Activity, Port
@@ -27,6 +28,8 @@ class Site:
     relocate: Callable[[str], str] = str
     run_locally: bool = False
     force_jvm: bool = False
+    # The jar files, and folders of them, that the user gave.
+    jars: Sequence[Path] = ()
     warnings: list[Diagnostic] = field(default_factory=list)
 
     def warn(self, code: str, reason: str, advice: str) -> None:
