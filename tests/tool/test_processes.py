@@ -14,15 +14,6 @@ from tests.tool.building import build, call, ends, opened, written
 STUBBORN = "trap '' HUP INT TERM; sleep 600 & echo $$ $! >{}; wait"
 
 
-@pytest.fixture(autouse=True)
-def one_run():
-    with processes.scope():
-        yield
-    # Lets the tests after these start tools again.
-    with processes.scope():
-        pass
-
-
 @pytest.mark.parametrize(
     "command",
     [STUBBORN, "exec >/dev/null 2>&1; " + STUBBORN, "timeout 600 sh -c 'echo $$ >{}; sleep 600'"],
@@ -36,25 +27,24 @@ def test_the_time_limit_ends_the_tool_and_its_children(tmp_path, command):
 
 
 def test_a_background_child_does_not_hold_up_the_call_and_ends_with_the_run(tmp_path):
-    child = int(call(tmp_path, "sleep 600 & echo $!", inputs={}))
-    assert call(tmp_path, "kill -0 %%v%% && echo alive", str(child)) == "alive\n"
-    processes.end_all()
+    with processes.scope():
+        child = int(call(tmp_path, "sleep 600 & echo $!", inputs={}))
+        assert call(tmp_path, "kill -0 %%v%% && echo alive", str(child)) == "alive\n"
     assert ends(child)
 
 
-def test_end_all_interrupts_every_thread_and_lets_no_tool_start(tmp_path):
-    with ThreadPoolExecutor(2) as threads:
+def test_closing_a_crew_interrupts_its_threads_and_no_others(tmp_path):
+    crew = processes.Crew()
+    with ThreadPoolExecutor(2, initializer=crew.join) as threads:
         files = [tmp_path / "a", tmp_path / "b"]
         calls = [threads.submit(call, tmp_path, STUBBORN.format(f), inputs={}) for f in files]
         pids = [pid for file in files for pid in written(file)]
-        processes.end_all()
+        crew.close()
+        calls.append(threads.submit(call, tmp_path, f"touch {tmp_path}/started", inputs={}))
         assert all(isinstance(each.exception(10), processes.Interrupted) for each in calls)
     assert all(map(ends, pids))
-    with pytest.raises(processes.Interrupted):
-        call(tmp_path, f"touch {tmp_path}/started", inputs={})
     assert not (tmp_path / "started").exists()
-    with processes.scope():
-        assert call(tmp_path, "echo %%v%%", "again") == "again\n"
+    assert call(tmp_path, "echo %%v%%", "again") == "again\n"
 
 
 def test_a_tool_that_signals_its_group_harms_no_other_call(tmp_path):

@@ -97,6 +97,8 @@ class Workspace:
     # Returns a new empty folder, somewhere under the given one if there is an argument. The runner
     # removes it once no later step can need it.
     new_folder: Callable[..., Path] = Path
+    # Says that no result names the newest folder, which was made under this parent.
+    reuse_folder: Callable[[str | None], None] = lambda _: None
     # Seconds that one tool call or request may take, if the user set a limit.
     time_limit: float | None = None
     # The files for every `Needs.jars` entry of the job, with their dependencies.

@@ -3,8 +3,6 @@
 A tool joins a process group that is led by a keeper: a shell that waits on a pipe from this process
 and kills the group when the pipe closes, which it does however this process dies. Groups are
 reused, one for each call in flight, so a call costs one spawn and no thread.
-
-There are no locks here, because `end_all` is called from signal handlers.
 """
 
 from __future__ import annotations
@@ -17,6 +15,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ _TICK = 0.1
 
 
 class Interrupted(KeyboardInterrupt):
-    """`end_all` cut a call short. The item has not failed: it is still to be done."""
+    """Closing its crew cut a call short. The item has not failed: it is still to be done."""
 
 
 class Finished(NamedTuple):
@@ -78,17 +77,32 @@ class _Group:
         self.keeper.stdin.close()
 
 
+class Crew:
+    """Threads whose calls are ended together."""
+
+    def __init__(self) -> None:
+        self.ended = False
+        self.busy: set[_Group] = set()
+
+    def join(self) -> None:
+        _crew.set(self)
+
+    def close(self) -> None:
+        """Kills the crew's tools. Its calls raise `Interrupted` from now on."""
+        self.ended = True
+        for group in list(self.busy):
+            group.kill()
+
+
+_crew = ContextVar("crew", default=Crew())  # noqa: B039
 _groups: set[_Group] = set()
 _idle: list[_Group] = []
 _scopes: list[object] = []
-_ended = False
 
 
 @contextmanager
 def scope() -> Iterator[None]:
-    """One run. Tools may start again after `end_all`, and what they leave running ends with it."""
-    global _ended
-    _ended = False
+    """One run. What its tools leave running ends with it."""
     _scopes.append(token := object())
     try:
         yield
@@ -96,13 +110,6 @@ def scope() -> Iterator[None]:
         _scopes.remove(token)
         if not _scopes:
             _kill_all()
-
-
-def end_all() -> None:
-    """Kill every tool of this process. Calls raise `Interrupted` until the next `scope`."""
-    global _ended
-    _ended = True
-    _kill_all()
 
 
 def run(
@@ -120,9 +127,10 @@ def run(
 
     Without `keep_stderr`, only the end of standard error is returned.
     """
-    if _ended:
+    crew = _crew.get()
+    if crew.ended:
         raise Interrupted
-    group = _take_idle() or _Group()
+    crew.busy.add(group := _take_idle() or _Group())
     reusable = False
     # Descriptors by the stream that they stand for: 0, 1 and 2.
     ours: dict[int, int] = {}
@@ -145,19 +153,22 @@ def run(
                 process_group=group.keeper.pid,
             )
         except OSError:
+            if crew.ended:
+                raise Interrupted from None
             reusable = group.keeper.poll() is None
             raise
         finally:
             for descriptor in theirs.values():
                 os.close(descriptor)
-        if not _ended:
+        if not crew.ended:
             finished = _communicate(tool, ours, stdin, keep_stderr, time_limit)
             reusable = finished.exit_code is not None and group.keeper.poll() is None
-        if _ended:
+        if crew.ended:
             raise Interrupted
         return finished
     finally:
-        if reusable and not _ended:
+        crew.busy.discard(group)
+        if reusable and not crew.ended:
             _idle.append(group)
         else:
             group.close()

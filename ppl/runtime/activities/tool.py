@@ -89,6 +89,8 @@ class _OpenTool:
         self.program = _locate(str(tool.command.words[0][0])) if tool.command.words else None
         self.environment = dict(os.environb)
         streams = {output.stream for output in tool.results}
+        # A child in the background could write its file late, into the folder of another call.
+        self.streams_only = all(output.path is None for output in tool.results)
         self.start = functools.partial(
             processes.run,
             keep_stdout="stdout" in streams,
@@ -100,7 +102,7 @@ class _OpenTool:
         ports = dict(zip(self.ports, arguments, strict=True))
         stdin = _stream(ports[self.tool.stdin]) if self.tool.stdin else b""
         try:
-            folder = self._new_folder()
+            folder = self.workspace.new_folder(self.tool.directory).absolute()
             finished = self._run(self._tag_values(ports, folder), folder, stdin)
         except OSError as error:
             if error.errno == errno.E2BIG:
@@ -109,16 +111,15 @@ class _OpenTool:
                     "Pass large values in a file or on standard input."
                 ) from error
             raise ActivityError(f"The tool could not be started: {error}") from error
+        name = folder.name.encode()
+        if self.streams_only and name not in finished.stdout and name not in finished.stderr:
+            self.workspace.reuse_folder(self.tool.directory)
         if finished.exit_code not in self.tool.valid_codes:
             raise self._failure(finished)
         return [
             _result(output, port.depth, folder, finished)
             for output, port in zip(self.tool.results, self.tool.outputs, strict=True)
         ]
-
-    def _new_folder(self) -> Path:
-        parent = [self.tool.directory] if self.tool.directory else []
-        return self.workspace.new_folder(*parent).absolute()
 
     def _tag_values(self, ports: Mapping[str, Value], folder: Path) -> dict[str, str | Items]:
         values: dict[str, str | Items] = {}

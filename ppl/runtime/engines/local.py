@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
 from ppl.runtime.activities import processes
@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 # About twice what it takes to start worker processes.
 _WORTH_PROCESSES_SECONDS = 0.8
+# One interpreter can keep this many of even the shortest tools going.
+_MOST_TOOL_THREADS = 4
 
 
 def _cores() -> int:
@@ -69,8 +71,9 @@ class LocalEngine(Engine):
         width = min(self.workers, len(tasks), work.max_tasks or self.workers)
         if width <= 1:
             yield from map(work.run, tasks)
-        elif work.native:
-            with ThreadPoolExecutor(width) as threads:
+        elif work.native or (work.waits and width <= _MOST_TOOL_THREADS):
+            crew = processes.Crew()
+            with ThreadPoolExecutor(width, initializer=crew.join) as threads, closing(crew):
                 yield from _at_most(width, lambda task: threads.submit(work.run, task), waiting)
         else:
             if not (work.costly or self._pool):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from ppl.runtime.activities.base import Workspace
 from ppl.runtime.execution.commits import Commit
@@ -34,6 +35,7 @@ class Context:
 
     def close(self, commit: Commit, rows: Mapping[str, int]) -> None:
         log = self.log
+        self.scratch.close()
         commit.rows, commit.cut_short = dict(rows), self.over_the_limit()
         commit.scratch = list(map(str, self.scratch.roots.values()))
         commit.counts = {processor: dict(+counts) for processor, counts in log.counts.items()}
@@ -43,7 +45,8 @@ class Context:
     def workspace(self, processor: str) -> Workspace:
         return Workspace(
             processor=processor,
-            new_folder=self.scratch.new_folder,
+            new_folder=partial(self.scratch.new_folder, processor=processor),
+            reuse_folder=partial(self.scratch.reuse, processor=processor),
             time_limit=self.settings.time_limit,
             jars=tuple(map(local_copy, self.settings.jars)),
             counts=self.log.counts[processor],

@@ -119,8 +119,12 @@ class Invoker:
         return self._redo(jobs, outcome, outcome.failures, self._run_layered)
 
     def _run_layered(self, jobs: Jobs) -> Outcome:
+        journal = self._context.journal if self._has_effects else None
+
         def invoke(row: int, *arguments: Value) -> Sequence[Value]:
             self._running = jobs, row
+            if journal:
+                journal.turn_to(jobs.where(row))
             return self.invoke(*arguments)
 
         sources = (jobs.columns[port.name].values for port in self._step.inputs)

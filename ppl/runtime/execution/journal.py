@@ -6,6 +6,9 @@ found by item, processor and inputs, so they stay valid however the rows are sha
 
 A resumed run forgets the items that failed, and so does them again from their first step. Steps
 that run once are not part of an item, and only those of them that failed are repeated.
+
+When a failed sublist is mended, the items behind it in a flattened list move. They are recognised
+by their content, and keep the name under which they were first journaled.
 """
 
 from __future__ import annotations
@@ -13,17 +16,31 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ppl.runtime.activities.base import ActivityError, Invoke
 from ppl.runtime.data.indexes import Key
 from ppl.runtime.storage import Appender
 from ppl.runtime.values import Value, first_error, from_json, to_stored
+
+# An item may move further than its list has grown, if other sublists were mended to nothing.
+_EXTRA_REACH = 256
+
+
+def digest(values: Iterable[Value]) -> str:
+    text = json.dumps([to_stored(value) for value in values])
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+class Item(NamedTuple):
+    key: Key
+    # A digest of its values.
+    content: str
 
 
 @dataclass(frozen=True, order=True)
@@ -31,11 +48,13 @@ class JournalFile:
     round: int
     first: Key
     last: Key
+    # How many items the whole stage had.
+    total: int = 0
 
     @property
     def name(self) -> str:
         first, last = (".".join(map(str, key)) for key in (self.first, self.last))
-        return f"{self.round}_{first}_{last}.journal"
+        return f"{self.round}_{first}_{last}_{self.total}.journal"
 
     @staticmethod
     def all_in(folder: Path) -> list[JournalFile]:
@@ -43,7 +62,13 @@ class JournalFile:
             return tuple(int(level) for level in text.split(".") if level)
 
         fields = (path.stem.split("_") for path in folder.glob("*.journal"))
-        return sorted(JournalFile(int(n), key(first), key(last)) for n, first, last in fields)
+        return sorted(JournalFile(int(n), key(a), key(b), int(total)) for n, a, b, total in fields)
+
+    def may_hold_items_of(self, other: JournalFile) -> bool:
+        if self.total == other.total:
+            return self.first <= other.last and other.first <= self.last
+        reach = abs(self.total - other.total) + _EXTRA_REACH
+        return self.first[0] - reach <= other.last[0] and other.first[0] <= self.last[0] + reach
 
 
 def _entries(path: Path) -> Iterator[dict[str, Any]]:
@@ -54,26 +79,38 @@ def _entries(path: Path) -> Iterator[dict[str, Any]]:
                 yield json.loads(line)
 
 
+def _item_of(entry: Mapping[str, Any]) -> Item:
+    return Item(tuple(entry["item"]), entry["content"])
+
+
 class Journal:
     def __init__(self, folder: Path, own: JournalFile, earlier: Iterable[JournalFile]) -> None:
-        self._known: defaultdict[Key, dict[str, dict[str, Any]]] = defaultdict(dict)
-        overlapping = (f for f in earlier if f.first <= own.last and own.first <= f.last)
-        for _, files in groupby(overlapping, lambda file: file.round):
-            self._forget(self._load(folder / file.name for file in files))
+        self._known: defaultdict[Item, dict[str, dict[str, Any]]] = defaultdict(dict)
+        # By content: the items that may have moved, in order.
+        self._moved: defaultdict[str, dict[Item, None]] = defaultdict(dict)
+        relevant = (file for file in earlier if file.may_hold_items_of(own))
+        for _, group in groupby(relevant, lambda file: file.round):
+            files = list(group)
+            moved = files[0].total != own.total
+            self._forget(self._load((folder / file.name for file in files), moved=moved))
         path = folder / own.name
         self._file = Appender(path)
         if self._file.continues:
-            self._load([path])
+            self._load([path], moved=False)
             self._file.add(b"\n")
-        self._item: Key = ()
-        self._calls: Counter[str] = Counter()
+        self._batch: dict[Key, Item] = {}
+        self._item = Item((), "")
+        self._calls: Counter[tuple[Item, str]] = Counter()
 
-    def _load(self, paths: Iterable[Path]) -> list[dict[str, Any]]:
+    def _load(self, paths: Iterable[Path], *, moved: bool) -> list[dict[str, Any]]:
         """Returns the entries that failed."""
         failed = []
         for entry in (entry for path in paths for entry in _entries(path)):
+            item = _item_of(entry)
             if "call" in entry:
-                self._known[tuple(entry["item"])][entry["call"]] = entry
+                self._known[item][entry["call"]] = entry
+            if moved and item.content:
+                self._moved[item.content][item] = None
             if entry.get("failed"):
                 failed.append(entry)
         return failed
@@ -81,31 +118,46 @@ class Journal:
     def _forget(self, failed: list[dict[str, Any]]) -> None:
         for entry in failed:
             if entry["item"]:
-                self._known.pop(tuple(entry["item"]), None)
+                self._known.pop(_item_of(entry), None)
             else:
-                self._known[()].pop(entry.get("call", ""), None)
+                self._known[_item_of(entry)].pop(entry.get("call", ""), None)
 
-    def _append(self, **entry: Any) -> None:
-        self._file.add(json.dumps({"item": self._item, **entry}).encode() + b"\n")
+    def _append(self, item: Item, **entry: Any) -> None:
+        line = json.dumps({"item": item.key, "content": item.content, **entry})
+        self._file.add(f"{line}\n".encode())
 
-    def begin(self, item: Key) -> None:
-        self._known.pop(self._item or (-1,), None)
-        self._item = item
+    def _recognise(self, item: Item) -> Item:
+        """Equal items cannot be told apart, so only one without a twin is known to have moved."""
+        alike = self._moved.pop(item.content, {})
+        return next(iter(alike)) if len(alike) == 1 and item not in self._known else item
+
+    def begin(self, key: Key) -> None:
+        self.begin_batch([Item(key, "")])
+
+    def begin_batch(self, items: Sequence[Item]) -> None:
+        for done in self._batch.values():
+            self._known.pop(done, None)
+        self._batch = {item.key: self._recognise(item) for item in items}
+        self._item = self._batch[items[0].key]
         self._calls.clear()
 
-    def mark_failed(self) -> None:
-        self._append(failed=True)
+    def turn_to(self, index: Key) -> None:
+        """The next invocations are for the item of the batch that this index starts with."""
+        if len(self._batch) > 1:
+            self._item = self._batch[index[: len(self._item.key)]]
+
+    def mark_failed(self, key: Key) -> None:
+        self._append(self._batch[key], failed=True)
 
     def wrap(self, name: str, invoke: Invoke, linked: Sequence[int]) -> Invoke:
         """`invoke`, unless its result is known. An error on a `linked` output counts as failure."""
 
         def journaled(*arguments: Value) -> Sequence[Value]:
-            text = json.dumps([name, to_stored(list(arguments))])
-            digest = hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+            item, inputs = self._item, digest([name, *arguments])
             # Loops and lists may repeat an invocation within one item.
-            self._calls[digest] += 1
-            call = f"{digest}-{self._calls[digest]}"
-            match self._known[self._item].get(call):
+            self._calls[item, inputs] += 1
+            call = f"{inputs}-{self._calls[item, inputs]}"
+            match self._known[item].get(call):
                 case {"outputs": outputs}:
                     return [from_json(value) for value in outputs]
                 case {"failure": [reason, exit_code, stderr]}:
@@ -114,10 +166,10 @@ class Journal:
                 results = invoke(*arguments)
             except ActivityError as error:
                 failure = [str(error), error.exit_code, error.stderr]
-                self._append(call=call, failure=failure, failed=True)
+                self._append(item, call=call, failure=failure, failed=True)
                 raise
             failed = any(first_error(results[i]) for i in linked)
-            self._append(call=call, outputs=to_stored(list(results)), failed=failed)
+            self._append(item, call=call, outputs=to_stored(list(results)), failed=failed)
             return results
 
         return journaled

@@ -53,8 +53,8 @@ class TaskLog:
         self.failures = JsonLines(folder, f"{prefix}.failures")
         self.recording = JsonLines(folder, f"{prefix}.recording")
         self.failed = 0
-        # Failed invocations and failed ports.
-        self.problems = 0
+        # Where invocations or ports have failed, once someone wants to know.
+        self.troubled: list[Key] | None = None
 
     def failure(
         self,
@@ -67,7 +67,8 @@ class TaskLog:
         """An invocation failed for good, or it left an error on one port."""
         self.counts[processor]["port_errors" if port else "failed"] += 1
         self.failed += port is None
-        self.problems += 1
+        if self.troubled is not None:
+            self.troubled.append(index)
         self.failures.write(
             {
                 "index": index,

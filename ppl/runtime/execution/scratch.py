@@ -2,13 +2,17 @@
 
 Taverna never removes them, and workflows rely on that to pass paths from one tool to the next. So a
 folder goes when its item is done, unless a value that leaves the item names the scratch area.
+Removing a folder can wait for the disk for longer than a short tool runs, so a folder that a call
+left empty and unnamed is renamed for that processor's next call instead.
 """
 
 from __future__ import annotations
 
 import itertools
+import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ppl.runtime.data.columns import Column
@@ -34,16 +38,29 @@ class Scratch:
         self._names = (f"{attempt}-{number}" for number in itertools.count())
         self.roots: dict[str | None, Path] = {}
         self.folders: list[Path] = []
+        self._spares: dict[tuple[str, str | None], Path] = {}
 
-    def new_folder(self, parent: str | None = None) -> Path:
+    def new_folder(self, parent: str | None = None, *, processor: str = "") -> Path:
         if parent not in self.roots:
             root = Path(parent, self._root.name).absolute() if parent else self._root
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.roots[parent] = root
         folder = self.roots[parent] / next(self._names)
-        folder.mkdir()
+        try:
+            os.rename(self._spares.pop((processor, parent)), folder)  # noqa: PTH104
+        except (KeyError, FileNotFoundError):
+            folder.mkdir()
         self.folders.append(folder)
         return folder
+
+    def reuse(self, parent: str | None, *, processor: str) -> None:
+        """Nothing names the newest folder. If it is empty, the processor's next call gets it."""
+        with suppress(OSError):
+            if not os.listdir(self.folders[-1]):  # noqa: PTH208
+                self._spares[processor, parent] = self.folders.pop()
+
+    def close(self) -> None:
+        remove_all(self._spares.values())
 
     def release(self, *, keep: bool) -> None:
         """Ends the current item. Kept folders are left to the end of the run."""

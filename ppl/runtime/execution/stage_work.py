@@ -14,13 +14,13 @@ from ppl.runtime.data.reader import Reader
 from ppl.runtime.execution import sources
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.context import Context
+from ppl.runtime.execution.items import ItemRunner, only_waits
 from ppl.runtime.execution.journal import Journal, JournalFile
 from ppl.runtime.execution.runner import Batch, Runner, blank
-from ppl.runtime.execution.scratch import mentions
 from ppl.runtime.execution.sinks import SaveSink, Sink, StoreSink
 from ppl.runtime.execution.work import Work
 from ppl.runtime.job import Scan, Stage
-from ppl.runtime.operations import ONCE, Save
+from ppl.runtime.operations import Save
 
 # Until text is counted, a line's index is its range's number times this, plus its place in there.
 RANGE_STRIDE = 2**40
@@ -34,7 +34,7 @@ class StageWork(Work):
     stage: Stage
     # The stored columns that the stage reads.
     datasets: Mapping[str, Dataset]
-    # Each item runs alone, and its invocations are journaled.
+    # Its invocations are journaled item by item.
     by_item: bool = False
     earlier_journals: tuple[JournalFile, ...] = ()
     # The scanned column, if it is text that nobody has counted. Tasks then span these ranges.
@@ -66,6 +66,10 @@ class StageWork(Work):
     @property
     def native(self) -> bool:
         return self.stage.native
+
+    @property
+    def waits(self) -> bool:
+        return only_waits(self.stage)
 
     @property
     def costly(self) -> bool:
@@ -156,25 +160,13 @@ class _Attempt:
 
     def _run_items(self) -> None:
         work, context = self._work, self._context
-        items = [index[row : row + 1] for index, _ in self._read() for row in range(len(index))]
-        if not items:
+        pieces = [index for index, _ in self._read() if len(index)]
+        if not pieces:
             return
-        own = JournalFile(work.settings.round, key_at(items[0], 0), key_at(items[-1], 0))
+        ends = key_at(pieces[0], 0), key_at(pieces[-1], -1)
+        total = sources.positions(work.stage.source, work.datasets)
+        own = JournalFile(work.settings.round, *ends, total)
         journal = context.journal = self._cleanup.enter_context(
             closing(Journal(work.folder, own, work.earlier_journals))
         )
-        for item in items:
-            journal.begin(key_at(item, 0))
-            problems = context.log.problems
-            columns = [column for _, column in self._process(item)]
-            # A pure step may fail on what a tool gave it, and the tool may do better next time.
-            if context.log.problems > problems and any(column.errors for column in columns):
-                journal.mark_failed()
-            if context.scratch.folders:
-                # A resumed run repeats only the failed ones of the steps that run once.
-                needed = work.stage.rows == ONCE or any(
-                    mentions(column, work.settings.scratch) for column in columns
-                )
-                context.scratch.release(keep=needed)
-            if context.over_the_limit():
-                return
+        ItemRunner(work.stage, context, journal, self._reader).run(pieces, self._process)

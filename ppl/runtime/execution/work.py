@@ -11,10 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.settings import Settings
 from ppl.runtime.modules import install
+from ppl.runtime.sizes import MIB
 from ppl.runtime.storage import path_of
 
 
@@ -36,6 +39,11 @@ class Work(ABC):
     def native(self) -> bool:
         """Nearly all of the time is spent outside Python, so threads run tasks in parallel."""
         return True
+
+    @property
+    def waits(self) -> bool:
+        """Nearly all of the time is spent waiting for tools."""
+        return False
 
     @property
     def costly(self) -> bool:
@@ -72,6 +80,9 @@ class Work(ABC):
     def run(self, task: Task) -> Commit:
         prefix = f"{self.name}/{task.number}-{os.urandom(6).hex()}"
         work_folder = self.settings.work_folder
+        # Once glibc has freed a block this large, it reuses the memory of smaller ones. Otherwise
+        # each batch's arrays come from the kernel page by page, which can double the time.
+        np.empty(30 * MIB, np.uint8)
         try:
             commit = self._attempt(task, prefix)
             if commit.cut_short:
