@@ -64,7 +64,7 @@ def _info(rng, position):
 
 
 def _line(rng, contig, position, samples, ploidy):
-    alts = rng.sample(ALTS, rng.choice([0, 1, 1, 1, 1, 2, 3]))
+    alts = list(dict.fromkeys(rng.choices(ALTS, k=rng.choice([0, 1, 1, 1, 1, 2, 3]))))
     if rng.random() < 0.04:
         alts = [f"<CN{copies}>" for copies in range(rng.choice([12, 140]))]
     quality = rng.choice([".", "50", "0.25", "1e+06"])

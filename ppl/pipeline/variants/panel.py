@@ -158,5 +158,5 @@ def check_frequencies(
     chi-square is above `limit` is an outlier.
     """
     ours: Collection[Any] = study.transform(AlleleFigures(in_panel=False))
-    both = ours.union(panel.transform(AlleleFigures(in_panel=True)))
+    both: Collection[Any] = ours.union(panel.transform(AlleleFigures(in_panel=True)))
     return both.summarize(CompareWithPanel(limit))

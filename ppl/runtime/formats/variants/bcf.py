@@ -172,9 +172,7 @@ class BcfBatch(VariantBatch):
             values = self._vectors(keys.stops, limits[rows], repeats)
             found[:, rows], at[rows] = values[:3], values.stops
         kinds, counts, starts = found[:, is_found]
-        return np.flatnonzero(is_found), Vectors(
-            kinds.astype(np.uint8), counts, starts, at[is_found]
-        )
+        return np.flatnonzero(is_found), Vectors(kinds, counts, starts, at[is_found])
 
     def _info(self, key: str) -> info.Found:
         if key not in self.header.infos:

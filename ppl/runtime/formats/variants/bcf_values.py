@@ -23,7 +23,7 @@ class BadValueError(ValueError):
 
 
 class Vectors(NamedTuple):
-    kinds: Bytes
+    kinds: NDArray[Any]
     counts: Positions
     starts: Positions
     stops: Positions
@@ -38,7 +38,7 @@ def _require(is_sound: Mask, limits: Positions) -> None:
         raise BadValueError(int(limits[is_sound.argmin()]) - 1)
 
 
-def integers_at(data: Bytes, places: Positions, kinds: Bytes) -> Positions:
+def integers_at(data: Bytes, places: Positions, kinds: NDArray[Any]) -> Positions:
     """-1 where the kind is not an integer's."""
     numbers = np.full(len(places), -1)
     for kind, dtype in _INTEGERS.items():

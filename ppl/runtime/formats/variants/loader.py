@@ -31,4 +31,5 @@ class Variants(Loader["VariantRecord"]):
         return streams.splits(location, size, split_bytes, detail=is_bcf)
 
     def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent | None]:
-        return (bcf_framing if split.detail else vcf).read(split, batch_bytes)
+        read = bcf_framing.read if split.detail else vcf.read
+        return read(split, batch_bytes)

@@ -164,7 +164,7 @@ class VcfBatch(VariantBatch):
         formats = self._text(_FORMAT, nulls=False).dictionary_encode()
         keys = [text.split(":") for text in formats.dictionary.to_pylist()]
         places = np.array([own.index(key) if key in own else -1 for own in keys], np.int64)
-        return places[arrays.as_numpy(formats.indices, np.int32)]
+        return places.take(arrays.as_numpy(formats.indices, np.int32))
 
     def _sample_text(self, rows: Positions) -> SampleText:
         starts, ends = self._fields[rows, _SAMPLES], self._fields[rows, -1] - 1
