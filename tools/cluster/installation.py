@@ -17,22 +17,29 @@ _VERSION = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
 HOME = _CACHE / "ppl" / f"test-cluster-{_VERSION}"
+# For $HADOOP_OPTS. It suits short jobs, and would slow down long ones.
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 def install() -> None:
     if HOME.is_dir():
         return
     new = HOME.with_name(f"{HOME.name}.{os.getpid()}")
-    copy = ["dependency:copy-dependencies", "-DincludeScope=runtime"]
+    lib = new / "lib"
+    copy = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={lib}"]
     maven = ["mvn", "--batch-mode", "--quiet", "--file", str(_HERE / "pom.xml")]
-    subprocess.run([*maven, *copy, f"-DoutputDirectory={new / 'lib'}"], check=True)
+    subprocess.run([*maven, *copy, "package", f"-Dlib={lib}"], check=True, stdout=2)
     for folder, name in [("bin", "hadoop"), ("bin", "pig"), ("etc", "log4j.properties")]:
         (new / folder).mkdir(exist_ok=True)
         shutil.copy(_HERE / name, new / folder)
     # The jars lack HDFS's status pages. WebHDFS needs only their folders.
     for name in ("hdfs", "datanode"):
         (new / "etc" / "webapps" / name).mkdir(parents=True)
-    new.rename(HOME)
+    try:
+        new.rename(HOME)
+    except OSError:
+        # Another process was quicker.
+        shutil.rmtree(new)
 
 
 def environment() -> dict[str, str]:

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars of the test cluster. Nothing is built. -->
+<!-- The jars of the test cluster. installation.py gives the property `lib`. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>ppl</groupId>
@@ -72,6 +72,11 @@
       <artifactId>commons-collections</artifactId>
       <version>3.2.2</version>
     </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>0.7.14</version>
+    </dependency>
     <!-- Last, so that Hadoop's versions of shared libraries win. -->
     <dependency>
       <groupId>org.apache.pig</groupId>
@@ -87,4 +92,30 @@
       </exclusions>
     </dependency>
   </dependencies>
+  <build>
+    <plugins>
+      <!-- On a cluster Pig needs RoaringBitmap under its own name, and Maven Central lacks that. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <outputFile>${lib}/pig-roaringbitmap.jar</outputFile>
+              <artifactSet><includes><include>org.roaringbitmap:*</include></includes></artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>org.roaringbitmap</pattern>
+                  <shadedPattern>org.apache.pig.org.roaringbitmap</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,7 +13,7 @@ from xml.sax.saxutils import escape
 from tools.cluster import installation
 from tools.cluster.daemons import HOST, daemons, free_ports
 
-_JAVA = "-Xmx400m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+_JAVA = f"-Xmx400m {installation.QUICK_START}"
 _ADDRESSES = {
     "hdfs": [
         "dfs.namenode.rpc-address",
@@ -104,7 +104,10 @@ def start(folder: Path) -> Iterator[Hadoop]:
     (folder / "conf").mkdir(parents=True)
     for site, settings in sites.items():
         write_site(folder / "conf" / f"{site}-site.xml", settings)
-    users = installation.environment() | {"HADOOP_CONF_DIR": str(folder / "conf")}
+    users = installation.environment() | {
+        "HADOOP_CONF_DIR": str(folder / "conf"),
+        "HADOOP_OPTS": installation.QUICK_START,
+    }
     java = subprocess.getoutput('readlink -f "$(command -v java)"')
     # Nothing of this process's Python reaches the node.
     nodes = users | {

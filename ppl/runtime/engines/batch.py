@@ -164,7 +164,7 @@ class BatchEngine(ClusterEngine):
                 raise self._failure(f"in {name}", self._cause(self._log.since(start)))
         for line in (folder / "receipts.tsv").read_text().splitlines() if waiting else ():
             number, _, receipt = line.partition("\t")
-            if number in waiting and receipt not in ("", POSTED):
+            if number in waiting and receipt != POSTED:
                 yield taken(number, receipt)
         if waiting:
             raise self._failure(f"in {name}", f"it lost {len(waiting)} of {len(tasks)} tasks")

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 from ppl.runtime.engines.batch import BatchEngine, BatchJob
 from ppl.runtime.errors import UsageError
+from ppl.runtime.extras import install_command
 
 
 class MapReduceEngine(BatchEngine):
@@ -17,8 +18,7 @@ class MapReduceEngine(BatchEngine):
     def _check_installation(self) -> None:
         if not find_spec("mrjob"):
             raise UsageError(
-                "the MapReduce engine needs mrjob: install ppl with its `mapreduce` extra, "
-                "or pip install mrjob"
+                f"the MapReduce engine needs mrjob. Run: {install_command('mapreduce')}"
             )
 
     def _command(self, job: BatchJob) -> list[str]:

@@ -25,7 +25,7 @@ class PigEngine(BatchEngine):
         return [
             find_program("pig") or "pig",
             *self._options.engine_options,
-            *("-x", "local" if self._local else "mapreduce", "-stop_on_failure"),
+            *("-x", "local" if self._local else "mapreduce", "-stop_on_failure", "-verbose"),
             *("-param", f"folder={job.id}", "-param", f"width={job.width}"),
             *("-file", self.script),
         ]

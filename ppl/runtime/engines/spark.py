@@ -26,6 +26,7 @@ from ppl.runtime.engines.hadoop import find_program
 from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.work import Work, run_shared
+from ppl.runtime.extras import install_command
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
@@ -68,8 +69,7 @@ def _find_pyspark() -> None:
         os.environ["SPARK_HOME"] = str(home)
     if not find_spec("pyspark"):
         raise UsageError(
-            "the Spark engine needs Spark: install ppl with its `spark` extra, "
-            "pip install pyspark, or set SPARK_HOME"
+            f"the Spark engine needs Spark. Set SPARK_HOME, or run: {install_command('spark')}"
         )
 
 
@@ -88,6 +88,8 @@ def _refusal(master: str) -> str | None:
 
 def _cause(text: str) -> str | None:
     """The last line that is neither a frame of a traceback nor Java's wrapping."""
+    if "Python worker exited unexpectedly" in text:
+        return "a task was killed. It may have run out of memory."
     lines = re.findall(r"^(?:[\w.]*(?:Error|Exception)\b.*)", text, re.MULTILINE)
     python = [line for line in lines if not line.startswith(("org.apache.", "py4j."))]
     jobs = re.findall(r"^: (org\.apache\.spark\.SparkException: .*)", text, re.MULTILINE)
@@ -118,8 +120,9 @@ class SparkEngine(ClusterEngine):
             yield
         except (Py4JError, PySparkException, OSError) as error:
             # If Java did not even start, the log alone says why.
-            log = self._log.since(start).strip()
-            cause = _cause(str(error)) or _cause(log) or log.rpartition("\n")[2] or str(error)
+            log = self._log.since(start)
+            said = re.findall(r"^(?!\$ |WARNING).+", log, re.MULTILINE)
+            cause = _cause(str(error)) or _cause(log) or next(iter(said), str(error))
             raise self._failure(doing, cause, str(error)) from error
 
     def _start(self) -> None:

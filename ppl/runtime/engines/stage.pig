@@ -29,12 +29,10 @@ queued = FOREACH slots {
     in_order = ORDER tasks BY number;
     GENERATE FLATTEN(in_order);
 };
-receipts = STREAM queued THROUGH run_tasks AS (number:int, receipt:chararray);
+receipts = STREAM queued THROUGH run_tasks;
 
--- A task that was lost on the way has no receipt, and fails the run.
-matched = JOIN tasks BY number LEFT OUTER, receipts BY number PARALLEL 1;
-outcomes = FOREACH matched GENERATE tasks::number, receipts::receipt;
-STORE outcomes INTO '$folder/receipts';
+-- The driver fails the run if a task has no result. A JOIN here would take two more jobs.
+STORE receipts INTO '$folder/receipts';
 
 fs -getmerge $folder/receipts receipts.tsv
 fs -rm -r -skipTrash $folder
