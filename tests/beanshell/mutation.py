@@ -13,7 +13,24 @@ _PIECES = (
     *"(){}[];,.:?=<>+-*/!\"'\\@#&|\n é\0😀",
     *("int", "void", "new", "if", "else", "for", "do", "while", "final", "static", "class", "x"),
     *("import", "case", "try", "catch", "instanceof", "throws", "synchronized", "public", "goto"),
-    *("/*", "*/", "/**/", "//", "\\u0041", "\\u", "0x", "09", "1e", "1.f", "99999999999", "@and"),
+    *(
+        "/*",
+        "*/",
+        "/**/",
+        "/***/",
+        "/** a */",
+        "/* a */",
+        "+(b)=",
+        "//",
+        "\\u0041",
+        "\\u",
+        "0x",
+        "09",
+        "1e",
+        "1.f",
+        "99999999999",
+        "@and",
+    ),
     *('"\\0"', "'\\101'", "++", "[]", ".class", "(int)", "(x)", "1L", "label:", "f(x) {", ">>>="),
 )
 
@@ -37,15 +54,15 @@ def _parser_class():
 
 def beanshell_parses(text):
     parser_class = _parser_class()
-    from jpype import JClass, JException
+    from jpype import JClass
+
+    from ppl.runtime.jvm.catching import Catching
 
     parser = parser_class(JClass("java.io.StringReader")(text if text[-1:] == ";" else text + ";"))
-    try:
-        while not parser.Line():
-            parser.popNode()
-    except JException:
-        return False
-    return True
+    line = Catching(parser, "Line")
+    while (at_end := line()) is False:
+        parser.popNode()
+    return bool(at_end)
 
 
 def syntax_difference(seed):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from jpype import JArray, JByte, JChar, JClass, JException, JObject, JString
 
 from ppl.runtime.activities.base import ActivityError, Port
+from ppl.runtime.java.utf16 import well_formed
+from ppl.runtime.jvm.catching import undecoded
 from ppl.runtime.values import Error, Value
 
 _ArrayList = JClass("java.util.ArrayList")
@@ -43,6 +46,14 @@ def to_java(value: Value) -> Any:
     return _Bytes(value)
 
 
+def fetch(getter: Callable[..., Any], *arguments: Any) -> Any:
+    """A Java object, or an error in place of an exception that JPype cannot hand over."""
+    try:
+        return getter(*arguments)
+    except UnicodeDecodeError as error:
+        return Error(undecoded(error))
+
+
 def from_java(value: Any, port: Port) -> Value:
     if value is None:
         return Error(f"No value produced for output variable {port.name}")
@@ -53,6 +64,8 @@ def _convert(value: Any, depth: int, port: Port) -> Value:
     if isinstance(value, JString):
         if not depth:
             return python_string(value)
+    elif isinstance(value, Error):
+        return value
     elif isinstance(value, JException):
         return Error(python_string(value.toString()))
     elif isinstance(value, _Collection | JArray) and not isinstance(value, _Bytes):
@@ -68,9 +81,10 @@ def _convert(value: Any, depth: int, port: Port) -> Value:
 
 def _items(container: Any) -> Any:
     if isinstance(container, _Collection):
-        return container.toArray()
+        items = container.toArray()
+        return [fetch(items.__getitem__, index) for index in range(len(items))]
     # Through reflection, primitive items come boxed and print as Java prints them.
-    return [_array_item(container, index) for index in range(len(container))]
+    return [fetch(_array_item, container, index) for index in range(len(container))]
 
 
 def _leaf(value: Any, port: Port) -> Value:
@@ -80,8 +94,9 @@ def _leaf(value: Any, port: Port) -> Value:
         return python_string(value.toString())
     is_web = isinstance(value, _URL) and value.getProtocol() in ("http", "https")
     if is_web or isinstance(value, _File):
+        place = well_formed(python_string(value.toString()))
         try:
-            with value.openStream() if is_web else _FileInputStream(value) as stream:
+            with _URL(place).openStream() if is_web else _FileInputStream(place) as stream:
                 return _leaf(stream.readAllBytes(), port)
         except JException as error:
             return Error(python_string(error.toString()))

@@ -12,13 +12,14 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from jpype import JClass, JException, JInt
+from jpype import JBoolean, JClass, JException, JInt, JString
 
 from ppl.runtime.activities.base import ActivityError, Port
 from ppl.runtime.errors import UsageError
 from ppl.runtime.java.ports import variable_name
 from ppl.runtime.jvm import exits
-from ppl.runtime.jvm.convert import from_java, java_string, python_string, to_java
+from ppl.runtime.jvm.catching import Catching, undecoded
+from ppl.runtime.jvm.convert import fetch, from_java, java_string, python_string, to_java
 from ppl.runtime.jvm.jars import BEANSHELL
 from ppl.runtime.values import Value
 
@@ -56,15 +57,17 @@ class Interpreter:
             )
         self._system = self._shell.get("bsh")
         self._stack = self._class("CallStack")
-        self._return = self._class("ReturnControl")
+        jump = self._class("ReturnControl")
 
         self._syntax_error: str | None = None
         self._block = None
+        self._eval = Catching(self._shell, "eval", JString, wanted=jump)
         if not _CHANGES_INTERPRETER.search(text):
             statements = self._parse()
             imports = sum(str(node) == "ImportDeclaration" for node in statements)
             if imports >= len(_IMPORT.findall(text)):  # none depends on a condition
-                self._block = self._block_of(statements)
+                parameters = (self._stack, self._class("Interpreter"), JBoolean)
+                self._block = Catching(self._block_of(statements), "eval", *parameters, wanted=jump)
 
     def __call__(self, *values: Value) -> list[Value]:
         with self._lock:
@@ -74,7 +77,9 @@ class Interpreter:
                 for name, value in zip(self._inputs, values, strict=True):
                     self._shell.set(name, to_java(value))
                 self._evaluate()
-                results = [from_java(self._shell.get(name), port) for name, port in self._outputs]
+                results = [
+                    from_java(fetch(self._shell.get, name), port) for name, port in self._outputs
+                ]
             except JException as error:
                 raise ActivityError(self._describe(error)) from None
             finally:
@@ -85,14 +90,14 @@ class Interpreter:
 
     def _evaluate(self) -> None:
         if self._block is None:
-            try:
-                self._shell.eval(self._text)
-            finally:
-                self._class("Capabilities").setAccessibility(False)
-            return
-        self._shell.set("bsh", self._system)
-        result = self._block.eval(self._stack(self._names), self._shell, True)
-        if self._syntax_error and not isinstance(result, self._return):
+            jumped = self._eval(self._text)
+            self._class("Capabilities").setAccessibility(False)
+        else:
+            self._shell.set("bsh", self._system)
+            jumped = self._block(self._stack(self._names), self._shell, True)
+        if jumped is None:
+            raise ActivityError(self._failure(self._block or self._eval))
+        if self._block and self._syntax_error and not jumped:
             raise ActivityError(self._syntax_error)
 
     def _class(self, name: str) -> Any:
@@ -101,12 +106,12 @@ class Interpreter:
     def _parse(self) -> list[Any]:
         parser = self._class("Parser")(_StringReader(self._text))
         statements = []
-        try:
-            while not parser.Line():
-                if (node := parser.popNode()) is not None:
-                    statements.append(node)
-        except JException as error:
-            self._syntax_error = self._describe(error)
+        line = Catching(parser, "Line")
+        while (at_end := line()) is False:
+            if (node := parser.popNode()) is not None:
+                statements.append(node)
+        if at_end is None:
+            self._syntax_error = self._failure(line)
         return statements
 
     def _block_of(self, statements: list[Any]) -> Any:
@@ -117,6 +122,12 @@ class Interpreter:
             node.setSourceFile("script")
             block.jjtAddChild(node, position)
         return block
+
+    def _failure(self, method: Catching) -> str:
+        try:
+            return self._describe(method.thrown())
+        except UnicodeDecodeError as error:
+            return undecoded(error)
 
     def _describe(self, error: Any) -> str:
         if isinstance(error, self._class("ParseException")):

@@ -83,6 +83,12 @@ def absent(jars: Iterable[str], class_path: Iterable[Path]) -> list[str]:
     return [jar for jar in jars if names.isdisjoint(_file_names(jar))]
 
 
+def unobtainable(jars: Iterable[str], folders: Sequence[Path]) -> list[str]:
+    """The local jars that are in none of the folders. Nothing could download them."""
+    local = [jar for jar in jars if not _COORDINATES.fullmatch(jar)]
+    return absent(local, (path for folder in folders for path in _jars_in(folder)))
+
+
 def _jars_in(place: Path) -> list[Path]:
     if not place.exists():
         raise UsageError(f"There is no jar file or folder of jars at {place}")

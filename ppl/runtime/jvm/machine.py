@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ppl.runtime.errors import UsageError
+from ppl.runtime.extras import install_command
 
 _OPTIONS = (
     "-Dfile.encoding=UTF-8",
@@ -33,7 +34,7 @@ _starting = threading.Lock()
 def missing() -> str | None:
     """What JVM mode lacks on this computer, if anything. Starts no JVM."""
     if importlib.util.find_spec("jpype") is None:
-        return "JPype is not installed (pip install 'ppl-translator[jvm]')"
+        return f"JPype is not installed ({install_command('jvm')})"
     import jpype
 
     try:
