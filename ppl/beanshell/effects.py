@@ -32,9 +32,11 @@ _REFLECTIVE = {"getClass", "class", "this", "super", "global", "bsh"}
 
 
 def possible_effects(program: s.Program, has_jars: bool) -> Effect:
+    if has_jars:
+        return EVERYTHING
     nodes = list(s.walk(program))
     methods = {"print"} | {node.name for node in nodes if isinstance(node, s.Method)}
-    imports = Imports(has_jars)
+    imports = Imports(has_jars=False)
     effects = Effect.NONE
     qualified: set[int] = set()
     try:
@@ -47,7 +49,7 @@ def possible_effects(program: s.Program, has_jars: bool) -> Effect:
                 case s.Import():
                     imports.add(node)
                 case s.Type(name) if name not in (*s.PRIMITIVES, "void"):
-                    effects |= _of_name(name, imports)
+                    effects |= _of_name(name, imports, is_class=True)
                 case s.Name() | s.Field() | s.Call() if id(node) not in qualified:
                     if isinstance(node, s.Call) and node.name in _READING_METHODS:
                         effects |= Effect.READS
@@ -64,13 +66,14 @@ def possible_effects(program: s.Program, has_jars: bool) -> Effect:
     return effects
 
 
-def _of_name(dotted: str, imports: Imports) -> Effect:
+def _of_name(dotted: str, imports: Imports, is_class: bool = False) -> Effect:
     first, *rest = dotted.split(".")
     parts = [*(imports.lookup(first) or first).split("."), *rest]
     position = next((at for at, part in enumerate(parts) if part[0].isupper()), None)
     if not position:
-        # A variable, with its fields and methods.
-        return Effect.NONE
+        # A variable with a field or a method, or else a class whose name is in lower case.
+        is_variable = len(parts) <= 2 and not (is_class and position is None)
+        return Effect.NONE if is_variable else EVERYTHING
     name, full = parts[position], ".".join(parts)
     if parts[0] != "java":
         return EVERYTHING

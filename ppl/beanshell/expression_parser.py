@@ -38,8 +38,12 @@ class TooDeep(ParseError):
 class ExpressionParser(ABC):
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
+        # Looking ahead stops at the last token, or just after it.
+        self._kinds = [token.kind for token in (*tokens, tokens[-1], tokens[-1])]
         self.position = 0
         self.depth = 0
+        # Where the primary expression that ended last begins and ends.
+        self._last_primary = (0, 0)
 
     @property
     def token(self) -> Token:
@@ -49,7 +53,7 @@ class ExpressionParser(ABC):
         return token
 
     def ahead(self, count: int) -> str:
-        return self.tokens[min(self.position + count, len(self.tokens) - 1)].kind
+        return self._kinds[self.position + count]
 
     def take(self) -> Token:
         token = self.token
@@ -67,7 +71,10 @@ class ExpressionParser(ABC):
         return self.take()
 
     def unexpected(self, wanted: str) -> ParseError:
-        found = self.token.text if self.token.kind == "end" else f"'{self.token.text:.30}'"
+        kind, text, _, _ = self.token
+        if kind == "comment":
+            return ParseError("a /** comment may only stand between statements", self.token)
+        found = text if kind == "end" else f"'{text:.30}'"
         return ParseError(f"expected {wanted} but found {found}", self.token)
 
     def descend(self, cost: int = _NESTING) -> int:
@@ -129,11 +136,10 @@ class ExpressionParser(ABC):
 
     def expression(self) -> s.Expression:
         depth = self.descend()
-        first = self.token
+        first, start = self.token, self.position
         node = self.conditional()
         if self.token.kind in _ASSIGNMENTS:
-            closed = self.tokens[self.position - 1].kind == ")"
-            if not (closed or isinstance(node, s.Name | s.Field | s.Index | s.Unsupported)):
+            if self._last_primary != (start, self.position):
                 raise self.unexpected("';'")
             node = s.Assign(self.take().kind, node, self.expression(), line=first.line)
         self.depth = depth
@@ -197,7 +203,7 @@ class ExpressionParser(ABC):
         return self.ahead(end) == ")" and self.ahead(end + 1) in _AFTER_CAST
 
     def primary(self, stepped: bool = False) -> s.Expression:
-        depth = self.depth
+        depth, start = self.depth, self.position
         node = self.prefix(stepped)
         while (kind := self.token.kind) in (".", "[", "{"):
             self.descend(1)
@@ -213,7 +219,7 @@ class ExpressionParser(ABC):
                 node = s.Call(node, self.expect("name").text, self.arguments(), line=line)
             else:
                 node = s.Field(node, self.expect("name").text, line=line)
-        self.depth = depth
+        self.depth, self._last_primary = depth, (start, self.position)
         return node
 
     def prefix(self, stepped: bool) -> s.Expression:

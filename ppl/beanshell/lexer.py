@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from ppl.beanshell.syntax import PRIMITIVES
@@ -50,33 +51,42 @@ _WORD_OPERATORS = {
     "@and_assign": "@",
     "@or_assign": "@",
 }
-_LETTER = (
-    r"$A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u1fff\u3040-\u318f\u3300-\u337f\u3400-\u3d2d\u4e00-\u9fff"
+_ASCII_LETTER = "$A-Z_a-z"
+_LETTER = _ASCII_LETTER + (
+    r"\xc0-\xd6\xd8-\xf6\xf8-\u1fff\u3040-\u318f\u3300-\u337f\u3400-\u3d2d\u4e00-\u9fff"
     r"\uf900-\ufaff"
 )
 _ESCAPE = r"""\\(?:[ntbrf\\'"]|[0-3][0-7][0-7]|[0-7][0-7]?)"""
 _EXPONENT = r"[eE][+-]?[0-9]+"
-# The longest match wins in BeanShell. So `/**/` opens a comment if any later one closes it, and a
-# Latin-1 letter is white space unless it begins a longer name.
-_TOKEN = re.compile(
-    rf"""(?P<comment>/\*\*/.*?\*/)
-    |(?P<skip>(?![\xc0-\xd6\xd8-\xf6\xf8-\xff]++(?![\x80-\xff])[{_LETTER}0-9])[\0-\ \x80-\xff]+
-        |//[^\r\n]*|\#![^\r\n]*[\r\n]|/\*{{3,}}.*?\*/|/\*.*?\*/)
-    |(?P<name>[{_LETTER}][{_LETTER}0-9]*)
-    |(?P<real>(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:{_EXPONENT})?[fFdD]?|[0-9]+(?:{_EXPONENT}[fFdD]?|[fFdD]))
-    |(?P<integer>(?:[1-9][0-9]*|0[xX][0-9a-fA-F]+|0[0-7]*)[lL]?)
-    |(?P<string>"(?:[^"\\\r\n]|{_ESCAPE})*+")
-    |(?P<character>'(?:[^'\\\r\n\U00010000-\U0010ffff]|{_ESCAPE})')
-    |(?P<operator>{"|".join(sorted(_WORD_OPERATORS, key=len, reverse=True))}
-        |\+\+|--|&&|\|\||(?!/\*)(?:>>>|>>|<<|[-+*/&|^%<>=!])=?|[(){{}}\[\];,.~?:])""",
-    re.VERBOSE | re.DOTALL,
-)
 _UNICODE_ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})?")
 _REASONS = {
     '"': "a string is not closed on its line, or holds an unknown escape",
     "'": "a character literal must hold exactly one character",
     "/": "a comment is not closed",
 }
+
+
+@cache
+def _token(is_ascii: bool) -> re.Pattern[str]:
+    """The longest match wins in BeanShell, so a Latin-1 letter is white space unless it begins a
+    longer name. `/**` opens a comment that may only stand between statements, and that `/**/` does
+    not close.
+    """
+    # The wide ranges take long to compile.
+    letter = _ASCII_LETTER if is_ascii else _LETTER
+    return re.compile(
+        rf"""(?P<comment>/\*\*.*?\*/)
+        |(?P<skip>(?![\xc0-\xd6\xd8-\xf6\xf8-\xff]++(?![\x80-\xff])[{letter}0-9])[\0-\ \x80-\xff]+
+            |//[^\r\n]*|\#![^\r\n]*[\r\n]|/\*[^*].*?\*/)
+        |(?P<name>[{letter}][{letter}0-9]*)
+        |(?P<real>(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:{_EXPONENT})?[fFdD]?|[0-9]+(?:{_EXPONENT}[fFdD]?|[fFdD]))
+        |(?P<integer>(?:[1-9][0-9]*|0[xX][0-9a-fA-F]+|0[0-7]*)[lL]?)
+        |(?P<string>"(?:[^"\\\r\n]|{_ESCAPE})*+")
+        |(?P<character>'(?:[^'\\\r\n\U00010000-\U0010ffff]|{_ESCAPE})')
+        |(?P<operator>{"|".join(sorted(_WORD_OPERATORS, key=len, reverse=True))}
+            |\+\+|--|&&|\|\||(?!/\*)(?:>>>|>>|<<|[-+*/&|^%<>=!])=?|[(){{}}\[\];,.~?:])""",
+        re.VERBOSE | re.DOTALL,
+    )
 
 
 def tokenise(script: str) -> list[Token]:
@@ -90,12 +100,12 @@ def tokenise(script: str) -> list[Token]:
         line = bisect_right(starts, position)
         tokens.append(Token(kind, value, line, position - starts[line - 1] + 1))
 
-    while found := _TOKEN.match(text, position):
-        kind, value = found.lastgroup or "", found[0]
-        if kind == "operator" or value in _KEYWORDS:
-            add(_WORD_OPERATORS.get(value, value), value)
-        elif kind != "skip":
-            add(kind, value)
+    match = _token(text.isascii()).match
+    while found := match(text, position):
+        if (kind := found.lastgroup or "") != "skip":
+            value = found[0]
+            is_own_kind = kind == "operator" or value in _KEYWORDS
+            add(_WORD_OPERATORS.get(value, value) if is_own_kind else kind, value)
         position = found.end()
     if broken and "\n" not in text[position:]:
         add("error", r"\u must be followed by four hexadecimal digits, even in a comment")
@@ -113,7 +123,7 @@ def replace_strings(script: str, replace: Callable[[Token], str]) -> str:
     def replaced(found: re.Match[str]) -> str:
         return replace(Token("string", found[0], 0, 0)) if found["string"] else found[0]
 
-    changed = _TOKEN.sub(replaced, text)
+    changed = _token(False).sub(replaced, text)
     return script if broken or changed == text else changed
 
 

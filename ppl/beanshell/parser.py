@@ -88,7 +88,7 @@ class _Parser(ExpressionParser):
             self.dotted_name()
             return (s.Unsupported("a package declaration", line=line),)
         if self.accept("comment"):
-            return (s.Block(line=line),)
+            return ()
         statement = self.statement()
         return (statement,) if statement else ()
 

@@ -1,4 +1,4 @@
-"""The syntax tree of a script, as BeanShell 2.0b6 understands it.
+"""The syntax tree of a script, as BeanShell 2.0b4 understands it.
 
 Nodes compare by structure: lines take no part. Comments, labels, empty statements and most
 parentheses leave no trace, and word operators (`@and`) appear as their symbols.
@@ -7,59 +7,54 @@ parentheses leave no trace, and word operators (`@and`) appear as their symbols.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY
 from typing import Any, TypeAlias
 from typing import Literal as OneOf
+
+from ppl.runtime.frozen import Frozen
 
 PRIMITIVES = frozenset({"boolean", "byte", "char", "short", "int", "long", "float", "double"})
 
 
-@dataclass(frozen=True)
-class Node:
-    line: int = field(default=0, compare=False, repr=False, kw_only=True)
+class Node(Frozen, keywords=("_", "line")):
+    _: KW_ONLY
+    line: int = 0
 
 
-@dataclass(frozen=True)
 class Type(Node):
     # As written: "int", "String" or "java.util.List". A method may also return "void".
     name: str
     dimensions: int = 0
 
 
-@dataclass(frozen=True)
 class Literal(Node):
     type: OneOf["String", "char", "boolean", "int", "long", "float", "double", "null", "void"]
     # Text is an ordinary str, with surrogate pairs joined. Numbers are never negative.
     value: Any = None
 
 
-@dataclass(frozen=True)
 class Name(Node):
     """A variable, a class, or the first part of a package's name."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class Field(Node):
     target: Expression
     name: str
 
 
-@dataclass(frozen=True)
 class Index(Node):
     target: Expression
     index: Expression
 
 
-@dataclass(frozen=True)
 class Parenthesised(Node):
     """Kept only where it changes the meaning: around a name that has a suffix or is assigned."""
 
     inner: Expression
 
 
-@dataclass(frozen=True)
 class Call(Node):
     # None for a method of the script, or a BeanShell command.
     target: Expression | None
@@ -67,13 +62,11 @@ class Call(Node):
     arguments: tuple[Expression, ...] = ()
 
 
-@dataclass(frozen=True)
 class New(Node):
     type: Type
     arguments: tuple[Expression, ...] = ()
 
 
-@dataclass(frozen=True)
 class NewArray(Node):
     """`new T[n][]`. The type is that of the whole array."""
 
@@ -81,7 +74,6 @@ class NewArray(Node):
     sizes: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class ArrayOf(Node):
     """`{a, b}`, with the type of the whole array from the `new` or declaration around it."""
 
@@ -89,13 +81,11 @@ class ArrayOf(Node):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class Unary(Node):
     operator: str
     operand: Expression
 
 
-@dataclass(frozen=True)
 class Step(Node):
     """`++` or `--`."""
 
@@ -104,33 +94,28 @@ class Step(Node):
     postfix: bool
 
 
-@dataclass(frozen=True)
 class Binary(Node):
     operator: str
     left: Expression
     right: Expression
 
 
-@dataclass(frozen=True)
 class InstanceOf(Node):
     operand: Expression
     type: Type
 
 
-@dataclass(frozen=True)
 class Cast(Node):
     type: Type
     operand: Expression
 
 
-@dataclass(frozen=True)
 class Conditional(Node):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
-@dataclass(frozen=True)
 class Assign(Node):
     # "=", "+=" and so on.
     operator: str
@@ -138,14 +123,12 @@ class Assign(Node):
     value: Expression
 
 
-@dataclass(frozen=True)
 class Unsupported(Node):
     """An expression or statement that only real BeanShell can run, such as a class."""
 
     what: str
 
 
-@dataclass(frozen=True)
 class Failure(Node):
     """A statement that fails when reached.
 
@@ -154,15 +137,13 @@ class Failure(Node):
 
     reason: str
     # Only a syntax error has one.
-    column: int = field(default=0, compare=False)
+    column: int = 0
 
 
-@dataclass(frozen=True)
 class Evaluate(Node):
     expression: Expression
 
 
-@dataclass(frozen=True)
 class Declare(Node):
     """One typed variable. `int a, b;` gives two of these."""
 
@@ -172,31 +153,26 @@ class Declare(Node):
     final: bool = False
 
 
-@dataclass(frozen=True)
 class Block(Node):
     statements: tuple[Statement, ...] = ()
 
 
-@dataclass(frozen=True)
 class If(Node):
     condition: Expression
     then: Statement
     otherwise: Statement | None = None
 
 
-@dataclass(frozen=True)
 class While(Node):
     condition: Expression
     body: Statement
 
 
-@dataclass(frozen=True)
 class DoWhile(Node):
     body: Statement
     condition: Expression
 
 
-@dataclass(frozen=True)
 class For(Node):
     start: tuple[Statement, ...]
     condition: Expression | None
@@ -204,7 +180,6 @@ class For(Node):
     body: Statement
 
 
-@dataclass(frozen=True)
 class ForEach(Node):
     type: Type | None
     name: str
@@ -212,59 +187,49 @@ class ForEach(Node):
     body: Statement
 
 
-@dataclass(frozen=True)
 class Case(Node):
     # None for `default`.
     label: Expression | None
     statements: tuple[Statement, ...]
 
 
-@dataclass(frozen=True)
 class Switch(Node):
     subject: Expression
     cases: tuple[Case, ...]
 
 
-@dataclass(frozen=True)
 class Break(Node):
     pass
 
 
-@dataclass(frozen=True)
 class Continue(Node):
     pass
 
 
-@dataclass(frozen=True)
 class Return(Node):
     value: Expression | None = None
 
 
-@dataclass(frozen=True)
 class Throw(Node):
     value: Expression
 
 
-@dataclass(frozen=True)
 class Parameter(Node):
     type: Type | None
     name: str
 
 
-@dataclass(frozen=True)
 class Catch(Node):
     parameter: Parameter
     body: Block
 
 
-@dataclass(frozen=True)
 class Try(Node):
     body: Block
     catches: tuple[Catch, ...]
     finally_: Block | None = None
 
 
-@dataclass(frozen=True)
 class Method(Node):
     returns: Type | None
     name: str
@@ -273,14 +238,12 @@ class Method(Node):
     body: Block
 
 
-@dataclass(frozen=True)
 class Import(Node):
     # A class, or a package if `wildcard`.
     name: str
     wildcard: bool = False
 
 
-@dataclass(frozen=True)
 class Program(Node):
     statements: tuple[Statement, ...]
 
@@ -326,21 +289,17 @@ Statement: TypeAlias = (
 )
 
 
-def children(node: Node) -> Iterator[Node]:
-    for value in vars(node).values():
-        if isinstance(value, Node):
-            yield value
-        elif isinstance(value, tuple):
-            yield from value
-
-
 def walk(*nodes: Node) -> Iterator[Node]:
     """The nodes and all below them, in the order of the text."""
     stack = list(reversed(nodes))
     while stack:
         node = stack.pop()
         yield node
-        stack.extend(reversed(list(children(node))))
+        for value in reversed(vars(node).values()):
+            if isinstance(value, Node):
+                stack.append(value)
+            elif type(value) is tuple:
+                stack += value[::-1]
 
 
 def syntax_error(program: Program) -> Failure | None:

@@ -1,6 +1,7 @@
 """Builds a script as a workflow would, and runs it in each mode that accepts it."""
 
 from ppl.runtime.activities.base import ActivityError, Port, Workspace
+from ppl.runtime.activities.script import FAULT
 from ppl.runtime.values import Error
 from ppl.taverna.services.base import Site
 from ppl.taverna.services.script import Script
@@ -13,7 +14,9 @@ OUT = (Port("out"),)
 
 def build(text, inputs=(), outputs=OUT, **options):
     site = Site("script", tuple(inputs), tuple(outputs), **options)
-    return Script(text, tuple(inputs), tuple(outputs)).build(site)
+    activity = Script(text, tuple(inputs), tuple(outputs)).build(site)
+    assert FAULT not in activity.declined
+    return activity
 
 
 def ports(values):
@@ -32,7 +35,8 @@ def without_messages(value):
 def outcome(invoke, values):
     try:
         return without_messages(invoke(*values))
-    except ActivityError:
+    except ActivityError as error:
+        assert FAULT not in str(error)
         return FAILS
 
 

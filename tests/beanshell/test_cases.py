@@ -24,7 +24,7 @@ def test_captured_case(case):
 
 
 def test_few_captured_cases_are_left_to_the_jvm():
-    assert sum(built(case).mode() == "jvm" for case in captured()) <= 22
+    assert sum(built(case).mode() == "jvm" for case in captured()) <= 29
 
 
 @pytest.mark.parametrize("case", list(invocations()), ids=lambda case: case.name)

@@ -1,5 +1,7 @@
 """Every mode against real BeanShell: random scripts, and chosen corners."""
 
+# ruff: noqa: E501  (one script a line)
+
 from collections import Counter
 
 import pytest
@@ -61,7 +63,11 @@ def test_random_scripts():
         "try { n = new int[1]; n[a.length()] = 1; out = 1; } catch (e) { out = 2; }",
         "l = new ArrayList(); l.add(null); for (int n : l) out = n;",
         'out = ""; for (x : new long[] {1}) out += x instanceof Long; for (x : a.getBytes()) out += x;',
+        'f() { 1; /** last */ } out = "" + f(); /***/ out += 2; /* c */',
+        "out = 1; if (a.isEmpty()) 1 = 2;",
+        *("out = /** doc */ 1;", "out = 1; /**/", "out = 1; if (false) a + (a) = 2;"),
         # Outputs.
+        *("out = new Exception(a.substring(0, 1));", "throw new Exception(a.substring(0, 1));"),
         *(f"out = {value};" for value in ["1.0f / 3", "1e7", "'c'", "5L", "true", "a.getBytes()"]),
         *(f"out = {value};" for value in ["null", "new Exception(a)", "new StringBuffer()", "xs"]),
         "out = a.substring(0, 1);",

@@ -17,7 +17,7 @@ def agree(body, items, start=""):
     text = f"out = new ArrayList(); {start} for (String x : xs) {{ {body} }}"
     inputs, outputs = (Port("xs", 1),), (Port("out", 1),)
     compiled = build(text, inputs, outputs)
-    assert compiled.mode() == "python", compiled.declined
+    assert compiled.mode() != "jvm", compiled.declined
     (found,) = compiled.open(Workspace())(items)
     (real,) = JvmScript(text=text, inputs=inputs, outputs=outputs).open(Workspace())(items)
     assert len(found) == len(real) > 0
@@ -99,7 +99,8 @@ def test_order_of_maps_through_collisions_and_removals(kind, key):
             case '-': m.remove(key); break;
             case 'c': copy = new {kind}; copy.putAll(m); m = copy; break;
             case 'e': m.clear(); break;
-            case 'i': for (i = m.values().iterator(); i.hasNext();) if (i.next() % 3 == 0) i.remove();
+            case 'i': for (i = m.values().iterator(); i.hasNext();)
+                if (i.next() % 3 == 0) i.remove();
         }}
         if (n % 8 == 0) out.add(m.values() + " " + new HashSet(m.keySet()));
     """

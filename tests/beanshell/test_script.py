@@ -1,11 +1,14 @@
 """A script as a service: its mode, its warnings, its effects and its failures."""
 
+import pickle
 import subprocess
 import sys
 
 import pytest
 
+from ppl.beanshell import modes
 from ppl.runtime.activities.base import ActivityError, Effect, Port, Workspace
+from ppl.runtime.activities.script import FAULT, PythonScript
 from ppl.runtime.values import Error
 from ppl.taverna.services.base import Site
 from ppl.taverna.services.script import Script
@@ -59,6 +62,40 @@ def test_warnings_name_the_line():
 )
 def test_what_could_differ_is_declined(text):
     assert build(text).mode() == "jvm"
+
+
+def test_a_missing_local_jar_blocks_only_a_script_that_needs_the_jvm(tmp_path):
+    def verdicts(text, *jars):
+        site = Site("p", (), OUT, jars=jars)
+        Script(text, (), OUT, ("own.jar", "org.example:fetched:1")).build(site)
+        return {found.code: found.message for found in site.warnings if found.verdict == "blocked"}
+
+    assert verdicts("out = 1;") == {}
+    (message,) = verdicts("out = new Own();", tmp_path).values()
+    assert "needs own.jar, from" in message and "--jars" in message
+    (tmp_path / "own.jar").touch()
+    assert verdicts("out = new Own();", tmp_path) == {}
+
+
+@pytest.mark.parametrize(("compiler", "mode"), [("compile_script", "jvm"), ("vectorise", "python")])
+def test_a_compiler_that_crashes_leaves_the_script_to_a_slower_mode(compiler, mode, monkeypatch):
+    monkeypatch.setattr(modes, compiler, lambda *_: {}["missing"])
+    activity = Script(f'out = "{compiler}";', (), OUT).build(Site("p", (), OUT))
+    assert (activity.mode(), FAULT in activity.declined) == (mode, True)
+    assert list(activity.open(Workspace())()) == [compiler]
+
+
+def test_faulty_code_fails_one_invocation_and_names_the_way_out():
+    script = PythonScript(source="def run():\n    return None.x  # line 7\n")
+    with pytest.raises(ActivityError, match=f"^line 7: {FAULT}.*--force-jvm"):
+        script.open(Workspace())()
+
+
+def test_an_activity_travels_with_its_code():
+    activity = build('out = a.trim() + "!";', [Port("a")])
+    copy = pickle.loads(pickle.dumps(activity))
+    assert copy == activity
+    assert copy.open(Workspace())(" x ") == ("x!",)
 
 
 def test_code_that_cannot_be_reached_is_not_declined():
@@ -170,11 +207,12 @@ print(*{"numpy", "pyarrow", "jpype", "regex", "lxml"} & sys.modules.keys())
 
 def test_source_reads_like_python():
     text = """String[] parts = a.split(",");
-        for (int i = 0; i < parts.length; i++) { if (!parts[i].equals("")) { out = parts[i]; break; } }"""
+        for (int i = 0; i < parts.length; i++) {
+            if (!parts[i].equals("")) { out = parts[i]; break; } }"""
     assert build(text, [Port("a")], OUT).source.split("def ")[1].splitlines()[2:7] == [
         "    a = to_units(a)",
         "    parts = split(a, ',')  # line 1",
         "    for i in range(len(parts)):  # line 2",
-        "        if parts[i] != '':  # line 2",
-        "            out = parts[i]  # line 2",
+        "        if parts[i] != '':  # line 3",
+        "            out = parts[i]  # line 3",
     ]

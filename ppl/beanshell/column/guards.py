@@ -7,15 +7,14 @@ then dropped, because a result would be unknown anyway wherever they fail.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from ppl.beanshell.column import terms
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.kernels.tree import Call, Each, Expr
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Frozen):
     # What holds of the rows that reach the check.
     path: tuple[Expr, ...]
     condition: Expr

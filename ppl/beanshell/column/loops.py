@@ -16,7 +16,6 @@ This is an induction: the result holds whatever form the loop is written in.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ppl.beanshell.column import terms
@@ -24,6 +23,7 @@ from ppl.beanshell.column.guards import Check, guard
 from ppl.beanshell.column.machine import Machine, Stopped
 from ppl.beanshell.column.terms import BLANK, EMPTY, ONE, ZERO, Declined, call
 from ppl.beanshell.column.values import Absent, Cell, Cells, Choice, Term, Unknown, Value, merge
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.kernels.tree import FALSE, TRUE, Call, Expr, Int, Name, Position, node
 
 _ENTANGLED = "a turn of a loop depends on the earlier ones"
@@ -45,8 +45,7 @@ class _Carried(Expr):
         return frozenset({self.mark})
 
 
-@dataclass(frozen=True)
-class _Turn:
+class _Turn(Frozen):
     condition: Expr
     cells: Cells
     checks: list[Check]
@@ -191,7 +190,7 @@ class Loop:
 
     def _counter(self, cell: Cell, step: Int, turns: Expr) -> Term:
         initial = self._initial(cell)
-        return replace(initial, expr=terms.add(initial.expr, terms.multiply(turns, step)))
+        return initial.replace(expr=terms.add(initial.expr, terms.multiply(turns, step)))
 
     def _is_switch(self, cell: Cell, start: Cells, turn: _Turn) -> bool:
         after = turn.cells[cell]

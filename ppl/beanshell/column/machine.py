@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NoReturn
 
 from ppl.beanshell.column import terms
@@ -23,6 +22,7 @@ from ppl.beanshell.column.values import (
     merge,
     merge_cells,
 )
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.kernels.tree import FALSE, TRUE, Expr, Name, Position
 
 # Bounds the work for one script, however its loops, calls and branches nest.
@@ -33,8 +33,7 @@ class Stopped(Exception):
     """No row goes on from here: each has thrown or jumped."""
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Frozen):
     path: tuple[Expr, ...]
     cells: Cells
     value: Value

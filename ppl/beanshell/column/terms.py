@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import takewhile
 
 from ppl.runtime.kernels.tree import (
@@ -59,6 +59,10 @@ def _associate(
             parts[-1:] = operands(function, fused)
         else:
             parts.append(part)
+    return _joined(function, parts)
+
+
+def _joined(function: str, parts: Collection[Expr]) -> Expr:
     if len(parts) > _MOST_OPERANDS:
         raise Declined("the formula would be too large")
     return call(function, *parts) if len(parts) > 1 else next(iter(parts), _NEUTRAL[function])
@@ -89,7 +93,7 @@ def add(*ints: Expr) -> Expr:
     parts = [part for expr in ints for part in operands("add", expr)]
     constant = sum(part.value for part in parts if isinstance(part, Int))
     rest = [part for part in parts if not isinstance(part, Int)]
-    return _associate("add", [*rest, wrapped(constant)], lambda left, right: None)
+    return _joined("add", [*rest, *operands("add", wrapped(constant))])
 
 
 def wrapped(number: int) -> Int:
@@ -119,10 +123,13 @@ def either(*tests: Expr) -> Expr:
 
 
 def _connect(function: str, tests: Iterable[Expr]) -> Expr:
-    parts = dict.fromkeys(part for test in tests for part in operands(function, test))
-    if any(negation(part) in parts for part in parts):
-        return negation(_NEUTRAL[function])
-    return _associate(function, parts, lambda left, right: None)
+    parts: dict[Expr, None] = {}
+    for test in tests:
+        parts |= dict.fromkeys(operands(function, test))
+    for part in parts:
+        if isinstance(part, Call) and part.function == "not" and part.arguments[0] in parts:
+            return negation(_NEUTRAL[function])
+    return _joined(function, parts)
 
 
 def negation(test: Expr) -> Expr:

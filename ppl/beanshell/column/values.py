@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import enum
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ppl.beanshell.column import terms
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.kernels.tree import Expr
 
 # A variable, as its scope's serial number and its name, or the state of an object, without a name.
@@ -29,8 +29,7 @@ ARRAY = "array"
 FIXED_LIST = "AbstractList"
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(Frozen):
     name: str
     # Of a collection or an array. None for as long as nothing was put in.
     item: Type | None = None
@@ -42,7 +41,7 @@ class Type:
 
     @property
     def boxed(self) -> Type:
-        return replace(self, name=BOXES.get(self.name, self.name))
+        return self.replace(name=BOXES.get(self.name, self.name))
 
     @property
     def is_collection(self) -> bool:
@@ -72,16 +71,14 @@ BOOLEAN, CHAR, PATTERN = Type("boolean"), Type("char"), Type("Pattern")
 TEXTS = Type(ARRAY, STRING)
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Frozen):
     """A value that cannot change. A char is a text of length one, a Pattern its source."""
 
     expr: Expr
     type: Type
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Frozen):
     """A collection, a buffer or a new array. Its cell holds a `Term`."""
 
     cell: Cell
@@ -89,8 +86,7 @@ class Reference:
     length: Expr | None = None
 
 
-@dataclass(frozen=True)
-class Cursor:
+class Cursor(Frozen):
     """An iterator or a tokeniser. Its cell holds the number of items taken."""
 
     cell: Cell
@@ -100,8 +96,7 @@ class Cursor:
     items: Term
 
 
-@dataclass(frozen=True)
-class Matcher:
+class Matcher(Frozen):
     """Its cell holds the pattern of the one search made so far, or null."""
 
     cell: Cell
@@ -114,8 +109,7 @@ class Absent(enum.Enum):
     NULL = "null"
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Frozen):
     """One of two values that have no type in common."""
 
     test: Expr
@@ -123,8 +117,7 @@ class Choice:
     otherwise: Value
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Frozen):
     """A value that no formula gives. The script is declined only if it needs the value."""
 
     reason: str

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -135,8 +134,8 @@ class Assignments(Expressions):
             new = self.operate(node.operator[:-1], old, self.defined(node.value), compound=True)
         result = store(new, wanted and not postfix)
         if postfix and result.types:
-            result = replace(result, code=sequence(result.code, old.code), types=old.types)
-        return replace(result, code=sequence(*setup, result.code), assigns=True)
+            result = result.replace(code=sequence(result.code, old.code), types=old.types)
+        return result.replace(code=sequence(*setup, result.code), assigns=True)
 
     def _place(self, node: s.Index) -> tuple[Value, Value]:
         array = self.dispatch(_array, self.value(node.target))
@@ -206,7 +205,7 @@ class Assignments(Expressions):
         """BeanShell turns an exception in an array's size into an error that nothing catches."""
         if size.assigns or ":=" in size.code:
             raise Declined("an assignment in the size of an array")
-        return replace(size, code=call(arrays.size, f"lambda: {size.code}"), atom=False)
+        return size.replace(code=call(arrays.size, f"lambda: {size.code}"), atom=False)
 
     def array_of(self, node: s.ArrayOf) -> Value:
         name = self.context.imports.resolve(node.type)

@@ -9,10 +9,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from ppl.beanshell.python.types import NOTHING, Types
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.java import failures
 
 HOLE = re.compile(r"\{(\d+)\}")
@@ -20,8 +21,7 @@ HELPER = "_from__"
 VOID_CODE = f"{HELPER}{failures.__name__.replace('.', '__')}__VOID"
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(Frozen):
     """A compiled expression. With no types, it never completes."""
 
     code: str
@@ -61,13 +61,14 @@ Suite: TypeAlias = list["Line | Suite"]
 
 
 def fill(template: str, *parts: str) -> str:
-    def part(found: re.Match[str]) -> str:
-        code = parts[int(found[1])]
-        return code if code.isidentifier() or HOLE.fullmatch(code) else f"({code})"
+    pieces = HOLE.split(template)
+    for at in range(1, len(pieces), 2):
+        code = parts[int(pieces[at])]
+        pieces[at] = code if code.isidentifier() or HOLE.fullmatch(code) else f"({code})"
+    return "".join(pieces)
 
-    return HOLE.sub(part, template)
 
-
+@cache
 def helper(function: Callable[..., Any]) -> str:
     if function.__module__ == "builtins":
         return function.__qualname__

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from ppl.beanshell import syntax as s
@@ -12,7 +13,7 @@ from ppl.beanshell.python.facts import Facts
 from ppl.beanshell.python.functions import ScriptFunction
 from ppl.beanshell.python.imports import Imports
 from ppl.beanshell.python.library import Library
-from ppl.beanshell.python.render import render
+from ppl.beanshell.python.render import is_deep, render
 from ppl.beanshell.python.types import Declined
 from ppl.runtime.activities.base import Effect, Port
 from ppl.runtime.java.ports import variable_name
@@ -22,7 +23,8 @@ _TOO_DEEP = "code that is nested too deeply"
 
 
 class Compiled(NamedTuple):
-    source: str
+    # Gives the module's text. Laying that out takes long, and checking a workflow does not need it.
+    source: Callable[[], str]
     effects: Effect
 
 
@@ -44,11 +46,11 @@ def compile_script(
     raise Declined("values whose classes keep changing")
 
 
-def _module(function: Line) -> str:
-    try:
-        source = render(function)
-        compile(source, "script", "exec")
-    except (SyntaxError, MemoryError) as error:
-        # Python has limits of its own, such as 20 nested loops.
-        raise Declined(_TOO_DEEP) from error
+def _module(function: Line) -> Callable[[], str]:
+    source = cache(partial(render, function))
+    if is_deep(function):
+        try:
+            compile(source(), "script", "exec")
+        except (SyntaxError, MemoryError) as error:
+            raise Declined(_TOO_DEEP) from error
     return source

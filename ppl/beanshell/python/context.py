@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ppl.beanshell import syntax as s
 from ppl.beanshell.python.code import Suite
@@ -11,17 +12,17 @@ from ppl.beanshell.python.facts import Facts
 from ppl.beanshell.python.frame import Variable, python_name
 from ppl.beanshell.python.imports import Imports
 from ppl.beanshell.python.library import Library
+from ppl.runtime.frozen import Frozen
 
 
 def assigned_names(*nodes: s.Node) -> set[str]:
     """The variables that this code assigns or declares."""
     names = set()
     for node in s.walk(*nodes):
-        match node:
-            case s.Assign(target=s.Name(name)) | s.Step(target=s.Name(name)):
-                names.add(name)
-            case s.Declare(name=name) | s.ForEach(name=name) | s.Parameter(name=name):
-                names.add(name)
+        if isinstance(node, (s.Assign, s.Step)) and isinstance(node.target, s.Name):
+            names.add(node.target.name)
+        elif isinstance(node, (s.Declare, s.ForEach, s.Parameter)):
+            names.add(node.name)
     return names
 
 
@@ -36,7 +37,7 @@ class Survey:
         nodes = list(s.walk(program))
         methods = [node for node in nodes if isinstance(node, s.Method)]
         self.catches = any(isinstance(node, s.Try) for node in nodes)
-        self.untouched_inputs = set(inputs) - assigned_names(program)
+        self._program, self._inputs = program, set(inputs)
         self.named_in_methods = assigned_names(*methods) | {
             node.name for node in s.walk(*methods) if isinstance(node, s.Name)
         }
@@ -44,9 +45,12 @@ class Survey:
         for name in dict.fromkeys(method.name for method in methods):
             self.function_names[name] = python_name(name, self.function_names.values())
 
+    @cached_property
+    def untouched_inputs(self) -> set[str]:
+        return self._inputs - assigned_names(self._program)
 
-@dataclass(frozen=True)
-class Method:
+
+class Method(Frozen):
     node: s.Method
     # The classes in its declaration. None is loose.
     parameters: tuple[str | None, ...]

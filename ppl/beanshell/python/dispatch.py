@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count, product
 
 from ppl.beanshell.python.code import HOLE, Outcome, Value, call, fill, helper, sequence
@@ -29,7 +28,10 @@ class Dispatcher:
         for position, operand in enumerate(operands):
             if not operand.types:
                 return self.apply(f"{{{position}}}", NOTHING, *operands[: position + 1])
-        if math.prod(len(operand.types) for operand in operands) > _MAX_COMBINATIONS:
+        combinations = math.prod([len(operand.types) for operand in operands])
+        if combinations == 1:
+            return self.apply(*rule(*[type for one in operands for type in one.types]), *operands)
+        if combinations > _MAX_COMBINATIONS:
             raise Declined("values that can have too many classes")
         choices = [sorted(operand.types, key=lambda type: type.name) for operand in operands]
         outcomes = {combination: rule(*combination) for combination in product(*choices)}
@@ -56,12 +58,12 @@ class Dispatcher:
             code, types = call(failures.defined, operand.code), operand.types - {VOID}
         else:
             return operand
-        return replace(operand, code=code, types=types, atom=False)
+        return operand.replace(code=code, types=types, atom=False)
 
     def apply(self, template: str, types: Types, *operands: Value) -> Value:
         """Fills a template so that each operand is evaluated once, and in order."""
         if template == "{0}" and len(operands) == 1:
-            return replace(operands[0], types=types)
+            return operands[0] if operands[0].types == types else operands[0].replace(types=types)
         assigns = any(operand.assigns for operand in operands)
         ordered = [
             position

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -130,7 +129,7 @@ class Expressions(Dispatcher, ABC):
             settled = all(map(operators.is_immutable, left.names)) and not compound
             if left.names == {STRING} or (right.names == {STRING} and settled):
                 if left.literal == "":
-                    return replace(self._text(right), types=only(STRING), natural=False)
+                    return self._text(right).replace(types=only(STRING), natural=False)
                 return self.apply("{0} + {1}", only(STRING), self._text(left), self._text(right))
         if (
             operator in ("==", "!=")

@@ -72,12 +72,12 @@ class Frame:
         for _, block in reversed(self.blocks):
             if name in block:
                 return block[name]
-        return self.own.get(name) or self.outer.get(name) or self._function_variable(name)
+        return self.own.get(name) or self.outer.get(name) or self.function_variable(name)
 
     def declare(self, name: str) -> Variable:
         """The variable of that name in the innermost scope."""
         if not self.blocks:
-            return self.own.get(name) or self._function_variable(name)
+            return self.function_variable(name)
         owner, block = self.blocks[-1]
         if name not in block:
             python = python_name(name, self.taken - self._free)
@@ -86,10 +86,11 @@ class Frame:
             block[name] = Variable((owner, name), python)
         return block[name]
 
-    def _function_variable(self, name: str) -> Variable:
-        variable = self.own[name] = Variable((self.owner, name), python_name(name, self.taken))
-        self.taken.add(variable.python)
-        return variable
+    def function_variable(self, name: str) -> Variable:
+        if name not in self.own:
+            self.own[name] = Variable((self.owner, name), python_name(name, self.taken))
+            self.taken.add(self.own[name].python)
+        return self.own[name]
 
     @contextmanager
     def block(self, owner: Hashable) -> Iterator[None]:

@@ -41,6 +41,11 @@ class _Function(Loops):
 
     def call_method(self, method: Method, arguments: Sequence[Value]) -> Value:
         context, state = self.context, self.frame.live
+        if self.frame.own is context.variables:
+            # A later line of a loop may have set one that this pass has not met yet.
+            for name in sorted(context.survey.named_in_methods):
+                if (self.frame.owner, name) in state:
+                    self.frame.function_variable(name)
         # An assignment in a method goes to the script's variable if that exists at the time.
         outer = {
             name: variable

@@ -16,6 +16,8 @@ _OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
 }
 _OPPOSITES |= {opposite: operator for operator, opposite in _OPPOSITES.items()}
 _HEADERS = {"else:", "try:"}
+# A handler counts as two blocks.
+_SAFE_DEPTH, _SAFE_BRACKETS = 9, 80
 
 
 def render(function: Line) -> str:
@@ -27,6 +29,15 @@ def render(function: Line) -> str:
         for module, names in sorted(tidier.imports.items())
     ]
     return "\n".join([*imports, *["", ""] * bool(imports), *body, ""])
+
+
+def is_deep(item: Line | Suite, depth: int = 0) -> bool:
+    """Whether Python's own limits, such as 20 nested loops or 200 brackets, may be in reach."""
+    if isinstance(item, list):
+        return any(is_deep(inner, depth) for inner in item)
+    if depth > _SAFE_DEPTH or item.code.count("(") > _SAFE_BRACKETS:
+        return True
+    return item.body is not None and is_deep(item.body, depth + 1)
 
 
 def _spliced(suite: Suite) -> Iterator[Line]:

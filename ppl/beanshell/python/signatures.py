@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
 
 from ppl.beanshell.python.types import (
@@ -19,6 +18,7 @@ from ppl.beanshell.python.types import (
     qualified,
 )
 from ppl.beanshell.syntax import PRIMITIVES
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.java.table import Member
 
 # Which of a container's cells each type variable stands for.
@@ -35,8 +35,7 @@ class Pattern(NamedTuple):
 Alternatives: TypeAlias = tuple[Pattern, ...]
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(Frozen):
     owner: str
     static: bool
     result: Alternatives
@@ -44,7 +43,7 @@ class Signature:
     parameters: tuple[Alternatives, ...] | None
     member: Member
 
-    @property
+    @cached_property
     def erased(self) -> tuple[str, ...]:
         return tuple(_erase(parameter[0].name) for parameter in self.parameters or ())
 
@@ -89,6 +88,8 @@ def members(owner: str, name: str) -> tuple[Signature, ...]:
     owners = (OBJECT,) if is_array(owner) else (owner,) if name == "new" else ancestry(owner)
     for parent in owners:
         for text, member in library_class(parent).members.items():
+            if name not in text:
+                continue
             head, is_method, parameters = text.removesuffix(")").partition("(")
             result, _, member_name = head.removeprefix("static ").rpartition(" ")
             if member_name == name:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ppl.beanshell import syntax as s
 from ppl.beanshell.python import operators
@@ -103,7 +103,7 @@ class Statements(Calls):
             case s.Evaluate(s.Call(s.Call(name="append") as before, "append") as outer) if (
                 buffer := self._chained_buffer(outer)
             ):
-                rest = replace(outer, target=buffer)
+                rest = outer.replace(target=buffer)
                 self.statements([s.Evaluate(part, line=node.line) for part in (before, rest)])
             case s.Evaluate(expression):
                 self.run(self.value(expression))

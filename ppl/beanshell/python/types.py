@@ -44,6 +44,7 @@ _WIDENING = ("byte", "short", "int", "long", "float", "double")
 _PYTHON = dict.fromkeys(_WIDENING[:4], int) | {"float": float, "double": float}
 
 
+@cache
 def only(*names: str) -> Types:
     return frozenset(map(Type, names))
 
@@ -101,6 +102,7 @@ def ancestry(name: str) -> tuple[str, ...]:
     return tuple(reversed(dict.fromkeys(reversed(line))))
 
 
+@cache
 def is_subtype(name: str, of: str) -> bool:
     """Whether Java assigns without boxing: by widening a primitive or a reference."""
     if name == of:

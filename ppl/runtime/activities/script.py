@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,16 +14,46 @@ from ppl.runtime.java.utf16 import well_formed
 from ppl.runtime.values import Value
 
 _FILE_NAME = "<script>"
+FAULT = "a fault in ppl's script compiler"
+# Java's exceptions have classes of their own, so a script cannot mean to throw any of these.
+_FAULTS = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    KeyError,
+    NameError,
+    TypeError,
+    ValueError,
+)
+
+
+class _Deferred:
+    """A text field that also takes a function, which is asked for the text."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> str:
+        if instance is None:
+            raise AttributeError(self._name)  # tells the dataclass that there is no default
+        text: str | Callable[[], str] = vars(instance)[self._name]
+        return text if isinstance(text, str) else text()
+
+    def __set__(self, instance: object, text: str | Callable[[], str]) -> None:
+        vars(instance)[self._name] = text
 
 
 @dataclass(frozen=True, kw_only=True)
 class PythonScript(Activity):
     # A module whose function `run` is an `Invoke`. A comment ends each statement with its line in
     # the script.
-    source: str
+    source: _Deferred = _Deferred()
     touches: Effect = Effect.NONE
     # Why the script is not in column mode.
     declined: str = ""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"source": self.source}
 
     def open(self, workspace: Workspace) -> Invoke:
         module: dict[str, Any] = {}
@@ -45,10 +74,15 @@ class PythonScript(Activity):
                 raise self._failure(error, "java.lang.StackOverflowError") from None
             except MemoryError as error:
                 raise self._failure(error, "java.lang.OutOfMemoryError") from None
+            except _FAULTS as error:
+                advice = "Use --force-jvm, and please report it."
+                raise self._failure(error, f"{FAULT} ({error!r}). {advice}") from error
 
         return invoke
 
     def _failure(self, error: Exception, reason: str) -> ActivityError:
+        import traceback
+
         lines = self.source.split("\n")
         for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
             line = lines[number - 1] if frame.f_code.co_filename == _FILE_NAME else ""

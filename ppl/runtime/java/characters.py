@@ -80,7 +80,13 @@ _WORD = re.compile(
 
 
 def _final_sigma(word: re.Match[str]) -> str:
-    text = word[0]
+    # Java's search ends a word after a surrogate pair, unless the text starts with that.
+    first = int(word.start() == 0)
+    pieces = re.split(r"(?<=[^\0-\uffff])", word[0][first:])
+    return "".join(map(_last_sigma, [word[0][:first] + pieces[0], *pieces[1:]]))
+
+
+def _last_sigma(text: str) -> str:
     cased = [at for at, part in enumerate(text) if part.islower() or part.istitle()]
     if len(cased) > 1 and text[cased[-1]] == "Σ":
         return f"{text[: cased[-1]]}ς{text[cased[-1] + 1 :]}"

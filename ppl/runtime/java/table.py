@@ -33,20 +33,19 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from importlib.util import find_spec
 from typing import Any, TypeAlias
 
 from ppl.runtime.activities.base import Effect
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.java.throwables import Throwable
 
 Implementation: TypeAlias = str | Callable[..., Any] | Enum | None
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Frozen):
     implementation: Implementation
     effect: Effect = Effect.NONE
     # Gets the text of each argument that is a string literal, and None for any other. If it
@@ -57,8 +56,7 @@ class Member:
     quick: str | None = None
 
 
-@dataclass(frozen=True)
-class JavaClass:
+class JavaClass(Frozen):
     name: str
     # None for a class without instances of its own.
     python: type | None

@@ -7,9 +7,9 @@ on repeating what may be empty, and RE2 has no lookaround, back references or at
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.java import regex
 from ppl.runtime.java.regex import sets, tree
 from ppl.runtime.java.regex.tree import Anchor, CharSet, Node, Repeat
@@ -25,8 +25,7 @@ _MOST_REPEATS = 1000
 _BEYOND_16_BITS = sets.union(sets.SURROGATES, sets.SUPPLEMENTARY)
 
 
-@dataclass(frozen=True)
-class Translation:
+class Translation(Frozen):
     java: regex.Pattern
 
     @cached_property

@@ -8,15 +8,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 _Node = TypeVar("_Node", bound="Expr")
 
 
 class Expr:
     """Parts are shared, so a tree can be far larger than its script: never walk it blindly."""
+
+    __match_args__: ClassVar[tuple[str, ...]]
+    _hash = 0
 
     @property
     def parts(self) -> tuple[Expr, ...]:
@@ -30,16 +33,14 @@ class Expr:
         """The variables that the value depends on."""
         return frozenset().union(*(part.names for part in self.parts))
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self), *self.__getstate__().values()))
-
     def __hash__(self) -> int:
+        if not self._hash:
+            vars(self)["_hash"] = hash(self.__reduce__())
         return self._hash
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __reduce__(self) -> tuple[Any, ...]:
         # Without the cached hash, which is another one in each process.
-        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+        return type(self), tuple([getattr(self, name) for name in self.__match_args__])
 
     def __str__(self) -> str:
         return _show(self)

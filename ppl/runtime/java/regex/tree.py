@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import inf
 from typing import Literal, TypeAlias
 
+from ppl.runtime.frozen import Frozen
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.throwables import IllegalArgumentException
 
@@ -29,56 +29,47 @@ class UntranslatableError(Unsupported):
         self.construct = construct
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Frozen):
     """These code points, none of them a surrogate. May be empty."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class CharSet:
+class CharSet(Frozen):
     ranges: Ranges
 
 
-@dataclass(frozen=True)
-class Sequence:
+class Sequence(Frozen):
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
-class Alternation:
+class Alternation(Frozen):
     options: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Frozen):
     body: Node
     number: int | None = None
 
 
-@dataclass(frozen=True)
-class Atomic:
+class Atomic(Frozen):
     body: Node
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(Frozen):
     body: Node
     behind: bool
     negative: bool
 
 
-@dataclass(frozen=True)
-class Repeat:
+class Repeat(Frozen):
     body: Node
     least: int
     most: int | None
     greed: Literal["greedy", "lazy", "possessive"]
 
 
-@dataclass(frozen=True)
-class BackReference:
+class BackReference(Frozen):
     group: Group
     ignore_case: bool
 
@@ -110,8 +101,7 @@ Node: TypeAlias = (
 )
 
 
-@dataclass(frozen=True)
-class Tree:
+class Tree(Frozen):
     root: Node
     groups: int
     names: dict[str, int]
