@@ -8,6 +8,8 @@ install_ppl() {
   echo "Installing ppl$1 in $root/.venv" >&2
   [ -x "$root/.venv/bin/pip" ] || "${PYTHON:-python3}" -m venv "$root/.venv"
   "$root/.venv/bin/pip" install --quiet --disable-pip-version-check --editable "$root$1" >&2
+  # pip compiles what it copies, but not a checkout.
+  "$root/.venv/bin/python" -m compileall -q "$root/ppl"
   cp "$root/pyproject.toml" "$stamp"
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import subprocess
 import sys
 import threading
@@ -44,7 +45,7 @@ def timed(
         nonlocal peak
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            while not ended.wait(0.1):
+            while not ended.wait(min(0.25, 0.02 + (time.perf_counter() - started) / 10)):
                 peak = max(peak, _resident(process))
 
     options.setdefault("stdout", subprocess.DEVNULL)
@@ -56,7 +57,9 @@ def timed(
         ended.set()
     if (code := os.waitstatus_to_exitcode(status)) not in statuses:
         raise subprocess.CalledProcessError(code, command)
-    return Measurement(seconds, max(peak / 2**20, usage.ru_maxrss / 2**10))
+    # A child's own peak starts at this process's, so it says something only above that.
+    own = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Measurement(seconds, max(peak / 2**20, own * usage.ru_maxrss / 2**10))
 
 
 def best_of(rounds: int, measure: Callable[[], Measurement]) -> Measurement:

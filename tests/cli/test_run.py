@@ -9,7 +9,7 @@ import pytest
 from tests.semantics.scripts import PAIR, SAME
 from tests.shared import SAMPLES
 from tests.support import command, command_line, parts, report_in
-from tools.authoring import save, tool, workflow
+from tools.authoring import save, script, tool, workflow
 
 DEMONSTRATION = SAMPLES / "demonstration.t2flow"
 PAIRING = workflow("pair", "a b", ["a -> P.a", "b -> P.b", "P.out -> out"], P=PAIR.step)
@@ -104,7 +104,9 @@ def test_bad_input_gets_one_message_and_changes_nothing(folder, words, message):
 
 def test_failed_items_give_status_1_and_damaged_data_3(tmp_path):
     (tmp_path / "failing").write_text("a b\n \nc\n")
-    words = ["run", DEMONSTRATION, "--format", "lines", "--input-lines"]
+    cut = script('b = a.split(" ")[0] + "bench";', "a", "b")
+    flow = workflow("cut", "Input", ["Input -> Cut.a", "Cut.b -> Output"], Cut=cut)
+    words = ["run", save(flow, tmp_path / "cut.t2flow"), "--format", "lines", "--input-lines"]
     done = command(*words, "Input=failing", "--out", "one", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, "")
     assert "failed at [1]" in done.stderr

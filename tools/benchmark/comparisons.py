@@ -25,6 +25,7 @@ from tools.benchmark.harness import (
 )
 from tools.cluster import installation
 from tools.measuring import PPL
+from tools.read_data import generate_bam
 
 DEMONSTRATION = SAMPLES / "demonstration.t2flow"
 CORPUS = ROOT.parent / "shared" / "corpus"
@@ -161,9 +162,7 @@ def products_spark(bench: Bench) -> Iterator[Comparison]:
 
 def _reads(bench: Bench, count: int) -> tuple[Words, Path]:
     """The pipeline over a BAM file, and the same reads as SAM."""
-    from tools.benchmark_reads import write_bam
-
-    bam = inputs.kept(bench.folder / f"reads-{count}.bam", lambda path: write_bam(path, count))
+    bam = inputs.kept(bench.folder / f"reads-{count}.bam", lambda path: generate_bam(path, count))
     sam = inputs.kept(
         bam.with_suffix(".sam"),
         lambda path: subprocess.run(["samtools", "view", "-o", path, bam], check=True),

@@ -39,9 +39,7 @@ class Comparison:
         return f"| {' | '.join(map(str, cells))} | {ratios} |"
 
 
-HEADING = (
-    "| Work | Baseline | ppl | Baseline | Speed-up | Goal |\n|---|---|--:|--:|--:|--:|"
-)
+HEADING = "| Work | Baseline | ppl | Baseline | Speed-up | Goal |\n|---|---|--:|--:|--:|--:|"
 
 
 def _parts(out: Path) -> Iterator[Path]:

@@ -34,7 +34,7 @@ from ppl.runtime.sizes import MIB
 from ppl.runtime.storage import arrow_file, is_url, share_with_companions
 
 _SPLITS_PER_WORKER = 4
-_SPLIT_BYTES = 2 * MIB, 64 * MIB
+_SPLIT_BYTES = 2 * MIB, 128 * MIB
 # Even the quickest loader takes longer for this than worker processes take to start.
 _LARGE_BYTES = 48 * MIB
 

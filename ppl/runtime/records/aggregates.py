@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppl.runtime.errors import RunError
-from ppl.runtime.records.batches import Keyed, Values, concat, records
-from ppl.runtime.records.keys import key_table, to_array, with_key_arrays
+from ppl.runtime.kernels.arrays import TEXT
+from ppl.runtime.records.batches import Keyed, Values, concat, records, weights_of
+from ppl.runtime.records.keys import key_array, to_array, with_key_arrays
 
 _WIDE = pa.decimal256(76, 0)
 
@@ -47,27 +48,34 @@ def to_be_counted(batch: Values) -> Keyed:
     return Keyed(batch, nothing)
 
 
+def _key_column(chunks: Sequence[Any]) -> pa.ChunkedArray:
+    alike = len({chunk.type for chunk in chunks}) == 1
+    column = pa.chunked_array(chunks if alike else [key_array(concat(chunks))])
+    # Arrow groups by text with 32-bit offsets seven times as fast.
+    return column.cast(pa.string()) if column.type == TEXT and column.nbytes < 2**31 else column
+
+
 def combine(batches: Sequence[Keyed], kind: str) -> Keyed:
-    """Each key once, in no order: its total as the value, and its count as the weight."""
-    joined = concat(batches)
-    if not isinstance(joined, Keyed):
+    """Each key once, in no order: its total as the value, and its count as the weight.
+
+    The batches' keys are arrays already.
+    """
+    if len({(type(batch.keys) is tuple, len(batch.key_parts)) for batch in batches}) > 1:
         raise RunError("some keys are tuples of another length than the others")
-    batch = with_key_arrays(joined)
-    table = key_table(batch)
-    names = table.column_names
+    parts = zip(*(batch.key_parts for batch in batches), strict=True)
+    columns = {f"key{i}": _key_column(chunks) for i, chunks in enumerate(parts)}
+    names = list(columns)
     aggregates: list[Any] = [([], "count_all")]
-    if batch.weights is not None:
-        table = table.append_column("weight", pa.array(batch.weights, pa.int64()))
-        aggregates = [("weight", "sum")]
+    if (weights := weights_of(batches)) is not None:
+        columns["weight"], aggregates = pa.array(weights, pa.int64()), [("weight", "sum")]
     if kind != "count":
-        table = table.append_column("value", _numbers(batch.values, kind))
+        columns["value"] = _numbers(concat([batch.values for batch in batches]), kind)
         aggregates.append(("value", "sum"))
-    grouped = table.group_by(names, use_threads=False).aggregate(aggregates)
+    grouped = pa.table(columns).group_by(names, use_threads=False).aggregate(aggregates)
     *keys, counts = (grouped[i].combine_chunks() for i in range(len(names) + 1))
     totals = counts if kind == "count" else grouped["value_sum"].combine_chunks()
-    return Keyed(
-        tuple(keys) if isinstance(batch.keys, tuple) else keys[0], totals, counts.to_numpy()
-    )
+    is_tuple = isinstance(batches[0].keys, tuple)
+    return with_key_arrays(Keyed(tuple(keys) if is_tuple else keys[0], totals, counts.to_numpy()))
 
 
 def conclude(combined: Keyed, kind: str) -> Keyed:

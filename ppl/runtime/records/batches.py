@@ -94,12 +94,16 @@ class Keyed(Batch):
         batches = [self, *others]
         if len({(type(b.keys) is tuple, len(b.key_parts)) for b in batches}) > 1:
             return None
-        weights = None
-        if any(batch.weights is not None for batch in batches):
-            ones = (np.ones(len(b), np.int64) if b.weights is None else b.weights for b in batches)
-            weights = np.concatenate(list(ones))
         parts = [concat(part) for part in zip(*(b.key_parts for b in batches), strict=True)]
-        return self._with(parts, concat([batch.values for batch in batches]), weights)
+        return self._with(parts, concat([batch.values for batch in batches]), weights_of(batches))
+
+
+def weights_of(batches: Sequence[Keyed]) -> np.ndarray[Any, Any] | None:
+    if all(batch.weights is None for batch in batches):
+        return None
+    return np.concatenate(
+        [np.ones(len(b), np.int64) if b.weights is None else b.weights for b in batches]
+    )
 
 
 def records(batch: Values) -> Sequence[Any]:

@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from ppl.runtime.activities.base import ActivityError
 from ppl.runtime.errors import PplError, RunError
+from ppl.runtime.records import text_functions
 from ppl.runtime.records.batches import Batch, Keyed, Values, records, take
 from ppl.runtime.records.operators import Function
 
@@ -31,6 +32,12 @@ def batches_of(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def _truths(results: Values) -> Any:
+    if isinstance(results, pa.BooleanArray):
+        return results.fill_null(False).to_numpy(zero_copy_only=False)
+    return results if isinstance(results, np.ndarray) else list(map(bool, records(results)))
 
 
 def _describe(error: Exception) -> str:
@@ -145,6 +152,8 @@ class Running:
 
     def _one_for_each(self, batch: Values) -> tuple[Values, Any]:
         """The records that did not fail, and the function's result for each."""
+        if (known := text_functions.apply(self._call, batch, flattened=False)) is not None:
+            return batch, known
         if not self._function.batched:
             results, kept = self._each(records(batch))
             return batch if kept is None else take(batch, np.array(kept, np.int64)), results
@@ -157,10 +166,12 @@ class Running:
     def _process(self, batch: Values) -> Iterator[Values]:
         kind = self._function.kind
         if kind == "transform":
-            batched = self._function.batched
-            yield from (
-                self._batches(self._call(batch)) if batched else self._transformed(records(batch))
-            )
+            if self._function.batched:
+                yield from self._batches(self._call(batch))
+            elif (known := text_functions.apply(self._call, batch, flattened=True)) is not None:
+                yield known
+            else:
+                yield from self._transformed(records(batch))
             return
         batch, results = self._one_for_each(batch)
         if kind == "map":
@@ -168,8 +179,7 @@ class Running:
         elif kind == "split":
             yield Keyed(results, batch)
         else:
-            keep = results if isinstance(results, np.ndarray) else list(map(bool, records(results)))
-            positions = np.flatnonzero(keep)
+            positions = np.flatnonzero(_truths(results))
             yield batch if len(positions) == len(batch) else take(batch, positions)
 
     def _guarded(self, batches: Iterator[Values]) -> Iterator[Values]:

@@ -42,7 +42,7 @@ def to_array(batch: Values) -> pa.Array:
     return pa.array(records(batch) if isinstance(batch, Batch) else batch, from_pandas=False)
 
 
-def _key_array(part: Values) -> pa.Array:
+def key_array(part: Values) -> pa.Array:
     try:
         array = to_array(part)
         if pa.types.is_integer(array.type):
@@ -70,7 +70,7 @@ def with_key_arrays(batch: Keyed) -> Keyed:
         if set(map(type, keys)) != {tuple} or len(set(map(len, keys))) > 1 or not keys[0]:
             raise RunError(f"{KEY_RULE}; one is {keys[0]!r:.80}, and another differs")
         keys = tuple(map(list, zip(*keys, strict=True)))
-    arrays = tuple(map(_key_array, keys)) if isinstance(keys, tuple) else _key_array(keys)
+    arrays = tuple(map(key_array, keys)) if isinstance(keys, tuple) else key_array(keys)
     return Keyed(arrays, batch.values, batch.weights)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ppl.runtime.data.datasets import Dataset, Part
 from ppl.runtime.errors import RunError
@@ -61,8 +61,10 @@ class Sorter:
 
     def _combine(self) -> None:
         if (kind := self._sort.aggregate) and self._pending:
-            partial = [*self._combined, aggregates.combine(self._pending, kind)]
-            self._combined = [aggregates.combine(partial, kind)] if self._combined else partial
+            # Totals may be of another type than the values that are added to them. Counts are not.
+            apart = self._combined and kind != "count"
+            new = [aggregates.combine(self._pending, kind)] if apart else self._pending
+            self._combined = [aggregates.combine([*self._combined, *new], kind)]
             self._pending, self._pending_bytes = [], 0
 
     def finish(self) -> Iterator[Values]:
@@ -104,13 +106,13 @@ class Runs:
             self._open[id(part)] = batch
         return batch
 
-    def _cut(self, part: Part, low: Bound, high: Bound, *, closed: bool) -> Values:
+    def _cut(self, part: Part, low: Bound, high: Bound, *, closed: bool) -> Keyed:
         batch = self._read(part, high)
         start = keys.position_of(batch, low, after=True) if part.first <= low else 0
-        return piece(batch, start, keys.position_of(batch, high, after=closed))
+        return cast(Keyed, piece(batch, start, keys.position_of(batch, high, after=closed)))
 
-    def between(self, low: Bound, high: Bound, *, closed: bool = True) -> Keyed | None:
-        """The records after key `low`, up to key `high`, and its own if `closed`."""
+    def pieces(self, low: Bound, high: Bound, *, closed: bool = True) -> list[Keyed]:
+        """Each run's records after key `low`, up to key `high`, and its own if `closed`."""
         reaching = (
             p
             for p in self.parts
@@ -119,6 +121,11 @@ class Runs:
         pieces = [cut for part in reaching if len(cut := self._cut(part, low, high, closed=closed))]
         if closed:
             self._forget(high)
+        return pieces
+
+    def between(self, low: Bound, high: Bound, *, closed: bool = True) -> Keyed | None:
+        """The pieces, merged."""
+        pieces = self.pieces(low, high, closed=closed)
         return _sorted(pieces) if pieces else None
 
     def _forget(self, key: Bound) -> None:

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.context import Context
@@ -19,9 +17,10 @@ from ppl.runtime.execution.scratch import remove_all
 from ppl.runtime.execution.stage_work import StageWork
 from ppl.runtime.execution.work import Work
 from ppl.runtime.formats.base import Split
+from ppl.runtime.formats.text import Text
 from ppl.runtime.job import Scan
 from ppl.runtime.operations import Apply, Cross, GroupByKey, JoinByKey, Read
-from ppl.runtime.records import aggregates, keys, pairing, parts, running, shuffle
+from ppl.runtime.records import aggregates, keys, pairing, parts, running, shuffle, text_functions
 from ppl.runtime.records.batches import Values
 from ppl.runtime.records.embedded import RunningWorkflow
 from ppl.runtime.records.functions import Running
@@ -30,7 +29,6 @@ from ppl.runtime.records.operators import Embedded, Execute, Function, Operator,
 from ppl.runtime.records.programs import execute_each
 from ppl.runtime.records.saving import RecordSink
 from ppl.runtime.records.task import current
-from ppl.runtime.sizes import MIB
 
 _MOST_ITEMS = 2**62
 
@@ -51,12 +49,17 @@ class RecordWork(StageWork):
     @property
     def native(self) -> bool:
         source, stage = self.stage.source, self.stage
-        if self.large or not isinstance(source, Read):
-            return False
         operators = (op.operator for op in stage.operations if isinstance(op, Apply))
-        targets = (getattr(op, "target", op) for op in operators if not isinstance(op, Sort))
-        users = (source.loader, *targets, *(save.saver for save in stage.saves if save.saver))
-        return all(getattr(user, "native", False) for user in users)
+        users = [getattr(op, "target", op) for op in operators if not isinstance(op, Sort)]
+        users += [save.saver for save in stage.saves if save.saver]
+        match source:
+            case Read(loader=Text()):
+                return all(getattr(u, "native", False) or text_functions.has(u) for u in users)
+            case Read(loader=loader) if not self.large:
+                return all(getattr(user, "native", False) for user in (loader, *users))
+            case GroupByKey(reducer=str()):
+                return all(getattr(user, "native", False) for user in users)
+        return False
 
     @property
     def costly(self) -> bool:
@@ -71,9 +74,6 @@ class RecordWork(StageWork):
         return 0 < at < len(splits) and splits[at - 1].location == splits[at].location
 
     def _attempt(self, task: Task, prefix: str) -> Commit:
-        # Once glibc has freed a block this large, it reuses the memory of smaller ones. Otherwise
-        # each batch's arrays come from the kernel page by page, which can double the time.
-        np.empty(30 * MIB, np.uint8)
         try:
             with ExitStack() as cleanup:
                 return _Attempt(self, task, prefix, cleanup).run()
@@ -200,8 +200,8 @@ class _Attempt:
             case None:
                 yield from ordered
             case str(kind):
-                for batch in filter(None, (runs.between(*wave) for wave in waves)):
-                    yield aggregates.conclude(keys.sort(aggregates.combine([batch], kind)), kind)
+                for pieces in filter(None, (runs.pieces(*wave) for wave in waves)):
+                    yield aggregates.conclude(keys.sort(aggregates.combine(pieces, kind)), kind)
             case Function() as function:
                 groups = shuffle.groups(ordered, batched=function.batched)
                 yield from Running(function, self._task).summarize(groups)
