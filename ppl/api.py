@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 
 from ppl.runtime.driver.result import Result
-from ppl.runtime.errors import PplError, RunError, UsageError
+from ppl.runtime.errors import PplError, RunError, UsageError, suggestion
 from ppl.runtime.job import Job
 from ppl.runtime.options import File, Input, Lines, RunOptions
 from ppl.runtime.storage import path_of
@@ -142,16 +142,35 @@ def prepare(workflow: Runnable, **reading: Unpack[Reading]) -> Prepared:
     return Prepared(report.job, report.path.resolve().stem, report.choices.jars, warnings)
 
 
-def explain(workflow: Location | Pipeline, **reading: Unpack[Reading]) -> str:
-    """Describes the processors or operations, and the stages that they are fused into."""
+def explain(
+    workflow: Location | Pipeline,
+    *,
+    format: str = "text",
+    run: Location | None = None,
+    **reading: Unpack[Reading],
+) -> str:
+    """Describes the processors or operations, and their stages, as text, dot, svg or html.
+
+    `run` adds the finished run in that folder. Such a folder can also be explained on its own.
+    """
+    from importlib import import_module
+
+    from ppl.explaining import FORMATS
+    from ppl.explaining.runs import is_run, read_run
+    from ppl.explaining.subject import Subject
+
+    if format not in FORMATS:
+        raise UsageError(f"there is no format '{format}'. {suggestion(format, FORMATS)}")
+    finished = read_run(path_of(run)) if run else None
     if is_pipeline(workflow) or not isinstance(workflow, str | os.PathLike):
-        from ppl.plan.description import describe
-
         job = prepare(workflow, **reading).job
-        return "\n".join([f"Pipeline {job.name}", *describe(job)])
-    from ppl.taverna.explanation import explain
-
-    return explain(check(workflow, **reading))
+        subject = Subject(job.name, "pipeline", job=job, run=finished)
+    elif not finished and is_run(path_of(workflow)):
+        finished = read_run(path_of(workflow))
+        subject = Subject(finished.name, finished.kind, run=finished)
+    else:
+        subject = Subject.of_workflow(check(workflow, **reading), finished)
+    return str(import_module(f"ppl.explaining.{format}").render(subject))
 
 
 def translate(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ppl.runtime.job import Job, Scan, Stage
 from ppl.runtime.operations import (
@@ -34,6 +35,23 @@ from ppl.runtime.operations import (
 from ppl.runtime.records.operators import Function, Sort
 from ppl.runtime.steps import SIDE_EFFECTS
 
+FOR_DEEPER_INPUTS = (
+    "If an input is deeper than its port, all of this runs for each item, in one parallel stage."
+)
+
+
+class Line(NamedTuple):
+    verb: str
+    # A processor, a function or a column.
+    subject: str
+    detail: str = ""
+    # How many nested workflows it lies in.
+    level: int = 0
+
+    @property
+    def text(self) -> str:
+        return f"{'  | ' * self.level}{self.verb:10} {self.subject}{self.detail}"
+
 
 def _argument(argument: Argument) -> str:
     match argument:
@@ -45,87 +63,93 @@ def _argument(argument: Argument) -> str:
     return argument
 
 
-def _operation(operation: Operation | Scan) -> str:
+def _line(operation: Operation | Scan) -> Line:
     match operation:
         case Load(port):
-            return f"load       {port}"
+            return Line("load", port)
         case Scan(column):
-            return f"scan       {column}"
+            return Line("scan", column)
         case Transform(step, inputs=inputs):
             name = "each job's inner iteration" if isinstance(step, Program) else step.processor
             given = ", ".join(f"{port}={_argument(argument)}" for port, argument in inputs.items())
-            return f"transform  {name}({given})"
+            return Line("transform", name, f"({given})")
         case Merge(items):
-            return f"merge      [{', '.join(map(_argument, items))}]"
+            return Line("merge", f"[{', '.join(map(_argument, items))}]")
         case Expand(column):
-            return f"expand     {column}"
+            return Line("expand", column)
         case Pack(column):
-            return f"combine    {column}, batch by batch"
+            return Line("combine", column, ", batch by batch")
         case Group(column, rank):
-            return f"group      {column} by {rank} level(s) of its index"
+            return Line("group", column, f" by {rank} level(s) of its index")
         case Summarize(column):
-            return f"summarize  {column}"
+            return Line("summarize", column)
         case Join(columns):
-            return f"join       {', '.join(columns)}"
+            return Line("join", ", ".join(columns))
         case Cross(columns):
-            return f"cross      {', '.join(columns)}"
+            return Line("cross", ", ".join(columns))
         case Union(columns):
-            return f"union      {', '.join(columns)}"
+            return Line("union", ", ".join(columns))
         case Concatenate(column):
-            return f"renumber   {column}"
+            return Line("renumber", column)
         case Check(whole, inside):
-            return f"check      {', '.join(whole + inside) or 'nothing'} for errors"
+            return Line("check", ", ".join(whole + inside) or "nothing", " for errors")
         case Gate(column, check):
-            return f"gate       {column} by {check}"
+            return Line("gate", column, f" by {check}")
         case Read(port, loader):
-            return f"load       {port} with {type(loader).__name__}"
+            return Line("load", port, f" with {type(loader).__name__}")
         case Apply(Function(name, kind) as function, column):
-            return f"{kind:10} {name}({column}){', by batch' * function.batched}"
+            return Line(kind, name, f"({column}){', by batch' * function.batched}")
         case Apply(Sort(aggregate=aggregate), column):
-            return f"{'combine' if aggregate else 'sort':10} {column} by key"
+            return Line("combine" if aggregate else "sort", column, " by key")
         case Apply(operator, column):
-            return f"workflow   {operator.name}({column})"
+            return Line("workflow", operator.name, f"({column})")
         case GroupByKey(column, reducer, name):
-            return f"group      {column}" + f", then summarize with {name}" * bool(reducer)
+            return (
+                Line("summarize", name, f"({column}), by key") if reducer else Line("group", column)
+            )
         case JoinByKey(columns):
-            return f"join       {', '.join(columns)} by key"
+            return Line("join", ", ".join(columns), " by key")
         case Save(column, port, prefix=prefix):
-            return f"save       {column} as {port}{list(prefix) if prefix else ''}"
+            return Line("save", port, f"{list(prefix) if prefix else ''} from {column}")
 
 
-def _operations(operations: Iterable[Operation | Scan], indent: str) -> Iterator[str]:
+def lines(operations: Iterable[Operation | Scan], level: int = 0) -> Iterator[Line]:
+    """One for each operation, followed by those of a nested workflow."""
     for operation in operations:
-        yield indent + _operation(operation)
+        yield _line(operation)._replace(level=level)
         if isinstance(operation, Transform):
             step = operation.step
             for target in [step] if isinstance(step, Program) else [c.target for c in step.calls]:
                 if isinstance(target, Program):
-                    yield from _operations(target.operations, f"{indent}  | ")
+                    yield from lines(target.operations, level + 1)
 
 
-def _heading(stage: Stage) -> str:
+def heading(stage: Stage) -> list[str]:
     traits = ["one task" if stage.source is None else "parallel"]
     if stage.source and stage.max_tasks:
         traits = [f"at most {stage.max_tasks} task(s) at a time"]
     if stage.effects & SIDE_EFFECTS:
         traits.append("side effects, committed item by item")
-    return ", ".join(traits)
+    return traits
 
 
-def describe(job: Job) -> Iterator[str]:
+def totals(job: Job) -> str:
     stages = [stage for stage in job.stages if isinstance(stage, Stage)]
     shuffles = sum(isinstance(stage.source, Shuffle) for stage in stages)
     count = f"{len(stages)} stage{'s' * (len(stages) != 1)}"
-    yield f"Plan: {count}, {shuffles or 'no'} shuffle{'s' * (shuffles > 1)}"
+    return f"{count}, {shuffles or 'no'} shuffle{'s' * (shuffles > 1)}"
+
+
+def describe(job: Job) -> Iterator[str]:
+    yield f"Plan: {totals(job)}"
     number = 0
     for stage in job.stages:
         if isinstance(stage, Stage):
             number += 1
-            yield f"  Stage {number} ({_heading(stage)})"
-            yield from _operations(filter(None, [stage.source, *stage.operations]), "    ")
+            yield f"  Stage {number} ({', '.join(heading(stage))})"
+            operations = filter(None, [stage.source, *stage.operations])
+            yield from (f"    {line.text}" for line in lines(operations))
         else:
-            yield f"  {_operation(stage)}"
+            yield f"  {_line(stage).text}"
     if job.workflow.inputs and job.workflow.calls:
-        yield ""
-        yield "If an input is deeper than its port, all of this runs for each of its items, in one"
-        yield "parallel stage."
+        yield from ("", FOR_DEEPER_INPUTS)

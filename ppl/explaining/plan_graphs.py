@@ -1,0 +1,121 @@
+"""Draws a job's stages, a pipeline's operations, and the stages of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+from ppl.explaining.drawing import COLOURS, MUTED, Drawing, cell, quoted, styled, table
+from ppl.explaining.runs import Run
+from ppl.explaining.subject import plural
+from ppl.plan.description import Line, heading, lines
+from ppl.runtime.job import Job, Scan, Stage
+from ppl.runtime.operations import Load, Operation, Read, Save, Shuffle, reads, writes
+
+_MOST_ROWS = 30
+_ACCENT = "#4338ca"
+
+
+def _connect(
+    drawing: Drawing, prefix: str, shapes: Mapping[str, Sequence[Operation | Scan]]
+) -> None:
+    """Adds the ports, and an edge wherever a shape reads a column that another has written."""
+    makers: dict[str, str] = {}
+    ports: dict[tuple[bool, str], str] = {}
+    edges: dict[tuple[str, str], bool] = {}
+
+    def port(name: str, *, saved: bool) -> str:
+        if (saved, name) not in ports:
+            ports[saved, name] = f"{prefix}_port{len(ports)}"
+            drawing.port(ports[saved, name], name)
+        return ports[saved, name]
+
+    for shape, operations in shapes.items():
+        for operation in operations:
+            for column in [operation.column] if isinstance(operation, Scan) else reads(operation):
+                if makers.get(column, shape) != shape:
+                    edge = makers[column], shape
+                    edges[edge] = edges.get(edge, False) or isinstance(operation, Shuffle)
+            if isinstance(operation, Load):
+                makers[operation.into] = port(operation.port, saved=False)
+            elif not isinstance(operation, Scan):
+                makers |= dict.fromkeys(writes(operation), shape)
+            if isinstance(operation, Read):
+                edges[port(operation.port, saved=False), shape] = False
+            if isinstance(operation, Save):
+                edges[shape, port(operation.port, saved=True)] = False
+    shuffle = {
+        "label": '" shuffle"',
+        "fontsize": 10,
+        "fontcolor": f'"{_ACCENT}"',
+        "color": f'"{_ACCENT}"',
+        "penwidth": 2,
+    }
+    for (tail, head), shuffled in edges.items():
+        drawing.edge(tail, head, **(shuffle if shuffled else {}))
+
+
+def _stage(
+    drawing: Drawing, name: str, title: str, about: Iterable[str], rows: Sequence[str]
+) -> None:
+    wide = 'colspan="2"'
+    head = [cell(styled(title, 12, _ACCENT, bold=True), wide)]
+    head += (cell(styled(text, 10, MUTED), wide) for text in about)
+    if len(rows) > _MOST_ROWS:
+        more = cell(styled(f"… and {len(rows) - _MOST_ROWS + 1} more", 10, MUTED), wide)
+        rows = [*rows[: _MOST_ROWS - 1], more]
+    label = table([*head, cell("", f'{wide} height="4"'), *rows], 'cellpadding="2"')
+    drawing.node(name, label=label, fillcolor='"#eef2ff"', color='"#6366f1"', tooltip=quoted(title))
+
+
+def _row(line: Line, anchors: Mapping[str, str]) -> str:
+    link = f'href="#{anchors[line.subject]}" tooltip=" "' if line.subject in anchors else ""
+    subject = line.subject if len(line.subject) <= 40 else f"…{line.subject[-39:]}"
+    return cell(styled("· " * line.level + line.verb + " ", 10, MUTED)) + cell(
+        styled(subject, 11), link
+    )
+
+
+def draw_stages(drawing: Drawing, job: Job, anchors: Mapping[str, str]) -> None:
+    shapes: dict[str, Sequence[Operation | Scan]] = {}
+    numbers = count(1)
+    for stage in job.stages:
+        name = f"s{len(shapes)}"
+        if isinstance(stage, Stage):
+            shapes[name] = [*filter(None, [stage.source]), *stage.operations]
+            rows = [_row(line, anchors) for line in lines(shapes[name])]
+            _stage(drawing, name, f"Stage {next(numbers)}", heading(stage), rows)
+            continue
+        shapes[name] = [stage]
+        if not isinstance(stage, Load):
+            line = next(lines([stage]))
+            drawing.card(
+                name, [styled(line.verb, 10, MUTED)], COLOURS["other"], tooltip=quoted(line.text)
+            )
+    _connect(drawing, "s", shapes)
+
+
+def draw_operations(drawing: Drawing, job: Job, run: Run | None) -> None:
+    shapes: dict[str, Sequence[Operation | Scan]] = {}
+    for stage in job.stages:
+        operations = [stage.source, *stage.operations] if isinstance(stage, Stage) else [stage]
+        for operation in (op for op in operations if op and not isinstance(op, Scan)):
+            shapes[name := f"o{len(shapes)}"] = [operation]
+            line = next(lines([operation]))
+            rows = [styled(line.subject, bold=True), styled(line.verb, 10, MUTED)]
+            if run and (counted := run.counted(line.subject)):
+                rows.append(styled(counted, 10, MUTED))
+            colour = COLOURS["other" if isinstance(operation, Read | Save) else "python"]
+            drawing.card(name, rows, colour, tooltip=quoted(line.text))
+    _connect(drawing, "o", shapes)
+
+
+def draw_run(drawing: Drawing, run: Run) -> None:
+    for number, stage in enumerate(run.stages, 1):
+        about = f"{plural(stage.rows, 'row')}, {plural(stage.tasks, 'task')}, {stage.seconds:.2f} s"
+        rows = [
+            cell(styled(p, 11)) + cell(styled(run.counted(p), 10, MUTED)) for p in stage.processors
+        ]
+        _stage(drawing, f"r{number}", f"Stage {number}", [about], rows)
+        if number > 1:
+            drawing.edge(f"r{number - 1}", f"r{number}")
