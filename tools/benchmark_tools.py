@@ -11,14 +11,12 @@ import argparse
 import json
 import os
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from tools.authoring import save, tool, workflow
+from tools.measuring import PPL, Measurement, timed
 
 GOAL = 1.25
 # For each case: the tool's command, and what xargs runs for one item.
@@ -33,15 +31,8 @@ CASES = {
 }
 
 
-def seconds(command: list[str | Path], source: Path, sink: Path) -> float:
-    with source.open() as stdin, sink.open("w") as stdout:
-        start = time.perf_counter()
-        subprocess.run(command, stdin=stdin, stdout=stdout, stderr=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - start
-
-
-def measure(case: str, items: Path, cores: int, repeats: int) -> tuple[float, float]:
-    """The median times of ppl and of xargs, which take turns."""
+def measure(case: str, items: Path, cores: int, rounds: int) -> tuple[Measurement, Measurement]:
+    """The best of ppl and of xargs, which take turns."""
     command, arguments = CASES[case]
     flow = workflow(
         "calls",
@@ -50,35 +41,37 @@ def measure(case: str, items: Path, cores: int, repeats: int) -> tuple[float, fl
         Call=tool(command, "path"),
     )
     out, printed = items.with_name("out"), items.with_name("printed")
-    ppl = [Path(sys.executable).with_name("ppl"), "run", save(flow, items.with_name("a.t2flow"))]
+    ppl = [*PPL, "run", save(flow, items.with_name("calls.t2flow"))]
     ours, theirs = [], []
-    for _ in range(repeats):
+    for _ in range(rounds):
         shutil.rmtree(out, ignore_errors=True)
-        ours.append(seconds([*ppl, f"--input-lines=paths={items}", "--out", out], items, printed))
-        theirs.append(seconds(["xargs", f"-P{cores}", "-n1", *arguments], items, printed))
+        ours.append(timed([*ppl, f"--input-lines=paths={items}", "--out", out]))
+        printed.write_text("")
+        with items.open() as stdin, printed.open("a") as stdout:
+            xargs = ["xargs", f"-P{cores}", "-n1", *arguments]
+            theirs.append(timed(xargs, stdin=stdin, stdout=stdout))
     rows = [row for part in out.glob("names/part-*") for row in part.read_text().splitlines()]
-    if sorted(json.loads(row)["value"] for row in rows) != sorted(
-        printed.read_text().splitlines(keepends=True)
-    ):
+    expected = printed.read_text().splitlines(keepends=True)
+    if sorted(json.loads(row)["value"] for row in rows) != sorted(expected):
         sys.exit(f"{case}: ppl and xargs gave different results")
-    return statistics.median(ours), statistics.median(theirs)
+    return min(ours), min(theirs)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=5000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     cores = len(os.sched_getaffinity(0))
-    print(f"{options.calls} calls on {cores} cores, median of {options.repeats}")
+    print(f"{options.calls} calls on {cores} cores, best of {options.rounds}")
     ratios = []
     with tempfile.TemporaryDirectory() as scratch:
         items = Path(scratch, "items.txt")
         items.write_text("".join(f"/archive/{n:07}.tif\n" for n in range(options.calls)))
         for case in CASES:
-            ours, theirs = measure(case, items, cores, options.repeats)
-            ratios.append(ours / theirs)
-            print(f"{case:14} ppl {ours:6.2f} s   xargs {theirs:6.2f} s   ratio {ratios[-1]:.2f}")
+            ours, theirs = measure(case, items, cores, options.rounds)
+            ratios.append(ours.seconds / theirs.seconds)
+            print(f"{case:14} ppl {ours}   xargs {theirs.seconds:.2f} s   ratio {ratios[-1]:.2f}")
     return int(max(ratios) > GOAL)
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import re
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from ppl.plan.modules import local_modules
 from ppl.runtime.errors import UsageError, suggestion
 
 VERSION = 1
@@ -30,9 +31,14 @@ _TYPE_NAMES = {str: "text", dict: "a table", bool: "true or false", int: "a whol
 
 @dataclass(frozen=True)
 class Function:
-    file: str
+    file: Path
     name: str
     source: str
+    # The sources of the modules that it imports from its own folder, by path.
+    modules: Mapping[str, str]
+    # The keywords that it takes and those that it needs, if its definition shows them.
+    takes: frozenset[str] | None = None
+    needs: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,17 @@ class Override:
     local: bool = False
     ports: Mapping[str, Literal["word", "words", "shell"]] = field(default_factory=dict)
     max_jobs: int | None = None
+
+    def identity(self, constants: Collection[str]) -> dict[str, object]:
+        """What the results depend on, and so must not change before --resume.
+
+        The job limit is no part of that. Nor is the mark `word`, which only lets failed calls
+        through, unless its port is one of `constants` and would otherwise be pasted.
+        """
+        marks = {p: mark for p, mark in self.ports.items() if mark != "word" or p in constants}
+        code = self.python and [self.python.name, self.python.source, self.python.modules]
+        settings = vars(self) | {"python": code, "ports": marks, "max_jobs": None}
+        return {key: value for key, value in settings.items() if value}
 
 
 @dataclass(frozen=True)
@@ -78,14 +95,31 @@ def _function(reference: str, folder: Path) -> Function:
     file, _, name = reference.rpartition(":")
     if not file or not name.isidentifier():
         raise ValueError(f"python = '{reference}' must have the form 'file.py:function'")
-    source = (folder / file).read_text(encoding="utf-8-sig")
-    nodes = ast.walk(ast.parse(source, file))
+    path = (folder / file).resolve()
+    modules = local_modules(path, path.parent)
+    source = modules[path.name]
+    tree = ast.parse(source, file)
     # Only running the file could tell for sure, and `check` runs nothing.
-    if not any(
-        name in (getattr(node, key, None) for key in ("name", "id", "asname")) for node in nodes
-    ):
+    mentions = [
+        node
+        for node in ast.walk(tree)
+        if name in (getattr(node, key, None) for key in ("name", "id", "asname"))
+    ]
+    if not mentions:
         raise ValueError(f"{file} defines no '{name}'")
-    return Function(Path(file).name, name, source)
+    function = Function(path, name, source, modules if len(modules) > 1 else {})
+    match mentions:
+        case [ast.FunctionDef(args=given, decorator_list=[])]:
+            return _with_parameters(function, given)
+    return function
+
+
+def _with_parameters(function: Function, given: ast.arguments) -> Function:
+    names = [parameter.arg for parameter in given.args]
+    keywords = dict(zip((p.arg for p in given.kwonlyargs), given.kw_defaults, strict=True))
+    needs = names[: len(names) - len(given.defaults)] + [k for k, d in keywords.items() if not d]
+    takes = None if given.kwarg else frozenset([*names, *keywords])
+    return replace(function, takes=takes, needs=frozenset(needs))
 
 
 def _override(path: str, table: dict[str, Any], folder: Path) -> Override:

@@ -62,7 +62,7 @@ class Report:
         """Raises UsageError unless the workflow is translatable."""
         self.require_translatable()
         assert self.scope
-        return lower(self.scope, fingerprint(self.path, self.choices, self.components))
+        return lower(self.scope, fingerprint(self.path, self.scope, self.choices, self.components))
 
     def line(self, diagnostic: Diagnostic) -> str:
         return diagnostic.as_line(self.path)

@@ -9,7 +9,7 @@ from ppl.runtime.activities.base import Activity, Port
 from ppl.runtime.activities.stand_ins import Fixed, PythonFunction, Replay
 from ppl.runtime.errors import suggestion
 from ppl.runtime.values import Error, Value, from_json
-from ppl.taverna.overrides import Override
+from ppl.taverna.overrides import Function, Override
 from ppl.taverna.replay import Invocation
 from ppl.taverna.services.base import Site
 from ppl.taverna.services.tool import command_stand_in
@@ -55,14 +55,28 @@ def from_replay(invocations: Sequence[Invocation], site: Site) -> Activity:
     return Replay(inputs=_untyped(site), outputs=site.outputs, invocations=tuple(entries))
 
 
+def _check_parameters(function: Function, site: Site) -> None:
+    ports = [port.name for port in site.inputs]
+    if function.needs <= set(ports) and (function.takes is None or function.takes >= set(ports)):
+        return
+    raise site.blocked(
+        "stand-in",
+        f"The parameters of '{function.name}' in {function.file.name} are not its linked inputs, "
+        f"which are: {', '.join(ports) or 'none'}.",
+        "Name a parameter after each, or take **inputs.",
+    )
+
+
 def from_override(override: Override, site: Site) -> Activity | None:
     if function := override.python:
+        _check_parameters(function, site)
         return PythonFunction(
             inputs=_untyped(site),
             outputs=site.outputs,
-            file=function.file,
+            file=str(function.file),
             function=function.name,
             source=function.source,
+            modules=function.modules,
             pure=override.pure,
         )
     if override.command is not None:

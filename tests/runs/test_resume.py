@@ -11,11 +11,16 @@ from collections import Counter
 
 import pytest
 
+import ppl
 from ppl import RunError, UsageError
 from ppl.runtime.storage import path_of
 from tests.semantics.scripts import FLATTEN, PAIR, PIECES
 from tests.support import TINY, E, command, command_line, json_lines, parts, plain, report_in, run
-from tools.authoring import dot, save, tool, workflow
+from tools.authoring import constant, dot, save, script, tool, workflow
+
+SPLIT = script(
+    'out = new ArrayList(); for (p : a.split("-")) if (p.length() > 0) out.add(p);', "a", "out:1"
+)
 
 
 def calls(log):
@@ -95,6 +100,74 @@ def test_resuming_with_keep_going_repeats_no_success(tmp_path):
     }
 
 
+@pytest.mark.parametrize("mended", ["", "x", "x-y-z"])
+def test_items_that_move_when_a_sublist_is_mended_are_not_done_again(tmp_path, mended):
+    names = [f"f{n}" for n in range(9)]
+    (tmp_path / "first").write_text("-".join(names[:2]))
+    (tmp_path / "last").write_text("-".join(names[2:]))
+    links = ["a -> List.a", "List.STDOUT -> Split.a", "Split.out -> Flatten.a"]
+    links += ["Flatten.out -> Work.a", "Work.STDOUT -> out"]
+    flow = workflow(
+        "w",
+        "a:1",
+        links,
+        List=tool(f"cat '{tmp_path}'/%%a%%", "a"),
+        Split=SPLIT,
+        Flatten=FLATTEN.step,
+        Work=tool(f"echo %%a%% >> '{tmp_path}/log'; printf %%a%%.", "a"),
+    )
+    options = {"inputs": {"a": ["first", "late", "last"]}, "out": tmp_path / "out"}
+    options |= {"keep_going": True, "sizes": TINY, "workers": 1}
+    assert run(flow, **options).exit_status == 1
+    (tmp_path / "late").write_text(mended)
+    names[2:2] = filter(None, mended.split("-"))
+    assert run(flow, **options, resume=True).outputs == {"out": [f"{name}." for name in names]}
+    assert calls(tmp_path / "log") == Counter(names)
+
+
+def test_equal_items_are_each_done_once_across_a_resume(tmp_path):
+    step = tool(f"echo %%a%% >> '{tmp_path}/log'; [ $(wc -l < '{tmp_path}/log') != 5 ]", "a")
+    flow = workflow("w", "a:1", ["a -> P.a", "P.STDOUT -> out"], P=step)
+    options = {"inputs": {"a": ["same"] * 200}, "out": tmp_path / "out", "workers": 1}
+    with pytest.raises(RunError):
+        run(flow, **options, max_failures=0)
+    assert run(flow, **options, resume=True).exit_status == 0
+    assert calls(tmp_path / "log") == {"same": 201}
+
+
+def test_the_mark_that_a_failure_asks_for_can_be_added_on_resuming(tmp_path):
+    step = tool(f"echo x >> '{tmp_path}/log'; printf '%s %s' %%a%% %%c%%", "a c")
+    links = ["a -> P.a", "C.value -> P.c", "P.STDOUT -> out"]
+    path = save(workflow("w", "a:1", links, P=step, C=constant("$((1+1))")), tmp_path / "w.t2flow")
+
+    def resume(marks):
+        (file := tmp_path / "o.toml").write_text(f"processors.P.ports = {{ {marks} }}")
+        inputs = {"a": ["one", "two words"]}
+        return ppl.run(path, inputs, out=tmp_path / "out", resume=True, overrides=file)
+
+    assert resume("").exit_status == 1
+    for changes_results in ('a = "shell"', 'a = "word", c = "word"'):
+        with pytest.raises(UsageError, match="stand-ins have changed"):
+            resume(changes_results)
+    assert resume('a = "word"').outputs == {"out": ["one 2", "two words 2"]}
+    assert calls(tmp_path / "log") == {"x": 2}
+
+
+def test_resuming_refuses_a_change_to_a_list_that_the_workflow_reads_itself(tmp_path):
+    read = script("out = new BufferedReader(new FileReader(a)).readLine();", "a", "out")
+    links = ["list -> Read.a", "Read.out -> Split.a", "Split.out -> P.a", "P.STDOUT -> out"]
+    step = tool("[ %%a%% != bad ]", "a")
+    flow = workflow("w", "list", links, Read=read, Split=SPLIT, P=step)
+    (listing := tmp_path / "list").write_text("good-bad")
+    options = {"inputs": {"list": str(listing)}, "out": tmp_path / "out", "resume": True}
+    assert run(flow, **options).exit_status == 1
+    listing.write_text("good-new")
+    with pytest.raises(UsageError, match="the inputs have changed"):
+        run(flow, **options)
+    listing.write_text("good-bad")
+    assert run(flow, **options).exit_status == 1
+
+
 def test_resuming_refuses_another_workflow_or_other_inputs(tmp_path):
     (tmp_path / "bad1").touch()
     flow, out = two_tools(tmp_path), tmp_path / "out"
@@ -139,8 +212,27 @@ def test_a_folder_that_an_output_names_is_kept_and_others_go(tmp_path):
     assert "is kept" in result.notes[-1]
 
 
-def slow_run(folder):
-    step = tool(f"echo %%a%% >> '{folder}/log'; sleep 0.01; printf %%a%%", "a")
+def test_each_of_many_quick_calls_starts_in_an_empty_folder_of_its_own(tmp_path):
+    step = tool(f"pwd >> '{tmp_path}/log'; ls -A; [ %%a%% != 3 ] || touch .left", "a")
+    flow = workflow("w", "a:1", ["a -> P.a", "P.STDOUT -> out"], P=step)
+    result = run(flow, {"a": [*"12345" * 40]}, scratch=tmp_path / "scratch", workers=2)
+    assert result.outputs == {"out": [""] * 200}
+    assert len(calls(tmp_path / "log")) == 200
+    assert not list((tmp_path / "scratch").iterdir())
+
+
+def test_with_several_tools_an_item_is_finished_before_the_next_begins(tmp_path):
+    run(two_tools(tmp_path), {"a": [*"0123" * 10]}, workers=1)
+    expected = [f"{step}{n}" for n in "0123" * 10 for step in ("first", "second")]
+    assert (tmp_path / "log").read_text().split() == ["once", *expected]
+
+
+def slow_run(folder, *, in_processes=False):
+    """A tool with a file input runs in worker processes, and one without in threads."""
+    text = f"a=VALUE; echo $a >> '{folder}/log'; sleep 0.01; printf $a"
+    step = tool(text.replace("VALUE", "%%a%%"), "a")
+    if in_processes:
+        step = tool(text.replace("VALUE", "$(cat a)"), files="a")
     links = ["a -> Tool.a", "Tool.STDOUT -> Pair.a", "b -> Pair.b", "Pair.out -> out"]
     flow = workflow("w", "a:1 b:1", links, Tool=step, Pair=PAIR.step.having(strategy=dot("a", "b")))
     (folder / "items").write_text("".join(f"{n}\n" for n in range(150)))
@@ -157,15 +249,26 @@ def slow_run(folder):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 180
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
 
 
-@pytest.mark.parametrize("whole_group", [False, True])
-def test_kills_at_random_moments_repeat_only_what_was_in_flight(tmp_path, whole_group):
-    words, moments, kills = [*slow_run(tmp_path), "--resume"], random.Random(whole_group), 0
+@pytest.mark.parametrize(
+    ("workers", "whole_group"),
+    [
+        ("threads", False),
+        ("processes", False),
+        pytest.param("processes", True, marks=pytest.mark.whole),
+        pytest.param("spark", False, marks=pytest.mark.whole),
+        pytest.param("spark", True, marks=pytest.mark.whole),
+    ],
+)
+def test_kills_at_random_moments_repeat_only_what_was_in_flight(tmp_path, workers, whole_group):
+    words = [*slow_run(tmp_path, in_processes=workers == "processes"), "--resume"]
+    words += ["--master", "local[2]"] if workers == "spark" else []
+    moments, kills = random.Random(f"{workers} {whole_group}"), 0
     for reached in [0, *sorted(moments.sample(range(1, 150), 3)), 150]:
         with subprocess.Popen(command_line(*words), start_new_session=True) as process:
             wait_for(lambda n=reached: len(calls(tmp_path / "log")) >= n)
@@ -205,6 +308,17 @@ def test_a_run_that_cannot_write_never_looks_complete(tmp_path, limit):
     assert [entry.name for entry in (tmp_path / "out").iterdir()] == [".work"]
     assert command(*words, "--resume").returncode == 0
     assert len(json_lines(parts(tmp_path / "out", "out"))) == 3600
+
+
+def test_a_journal_that_cannot_grow_stops_the_run_and_loses_only_the_calls_in_flight(tmp_path):
+    words = slow_run(tmp_path)
+    full = command(*words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (900, 900)))
+    assert (full.returncode, full.stderr.count("\n")) == (3, 1)
+    assert [entry.name for entry in (tmp_path / "out").iterdir()] == [".work"]
+    assert calls(tmp_path / "log")
+    assert command(*words, "--resume").returncode == 0
+    assert len(json_lines(parts(tmp_path / "out", "out"))) == 150
+    assert calls(tmp_path / "log").total() <= 150 + 2
 
 
 def test_a_run_folder_at_a_url(tmp_path):

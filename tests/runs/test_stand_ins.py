@@ -1,6 +1,7 @@
 """--overrides, --replay, --record and components."""
 
 import json
+import shutil
 import tomllib
 
 import pytest
@@ -189,3 +190,42 @@ def test_a_constant_is_the_authors_code_through_nested_ports(tmp_path):
     links = ["C.value -> N.a", "N.out -> out"]
     flow = workflow("w", links=links, C=constant("printf one; printf two"), N=nested(inner))
     assert ppl.run(save(flow, tmp_path / "w.t2flow")).outputs == {"out": "onetwo"}
+
+
+def test_a_package_carries_the_modules_that_a_function_imports(path, tmp_path):
+    (own := tmp_path / "own").mkdir()
+    (own / "tables").mkdir()
+    (own / "tables" / "words.py").write_text("def split(text): return text.split()")
+    (own / "stand-ins.py").write_text(
+        "import pathlib\nfrom tables import words\n"
+        "def find(query): return {'hits': words.split(query), 'total': pathlib.Path(__file__)}"
+    )
+    file = overrides(own, 'python = "stand-ins.py:find"')
+    package = ppl.translate(path, tmp_path / "package", overrides=file)
+    shutil.rmtree(own)
+    done = command("run", package, "--engine", "local", "-i", "query=a b")
+    assert json.loads(done.stdout) == {"hits": [["a", "b"]], "total": [f"{own}/stand-ins.py"]}
+
+
+@pytest.mark.parametrize(
+    ("definition", "fits"),
+    [
+        ("def f(query, more=1, *, other=2): pass", True),
+        ("def f(**inputs): pass", True),
+        ("@wrapper\ndef f(text): pass", True),
+        ("def f(text): pass", False),
+        ("def f(): pass", False),
+        ("def f(query, *, more): pass", False),
+    ],
+)
+def test_check_compares_a_functions_parameters_with_the_ports(path, tmp_path, definition, fits):
+    (tmp_path / "f.py").write_text(definition)
+    report = ppl.check(path, overrides=overrides(tmp_path, 'python = "f.py:f"'))
+    assert ["inputs, which are: query." in e.message for e in report.errors] == [True] * (not fits)
+
+
+def test_a_failure_names_a_path_that_was_relative(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file = overrides(tmp_path, 'command = "cat %%query%%"')
+    result = ppl.run(path, {"query": ["stand_ins.py", "absent"]}, overrides=file)
+    assert ["absolute path" in failure["reason"] for failure in result.failures] == [True, False]

@@ -58,7 +58,7 @@ def test_the_sample_is_valid_against_tavernas_schemas():
     schema.assertValid(etree.parse(SAMPLE / "tiff_to_jp2.t2flow"))
 
 
-@on_each_engine
+@pytest.mark.parametrize("engine", ["local", pytest.param("spark", marks=pytest.mark.whole)])
 def test_the_sample_passes_good_images_and_fails_damaged_and_lossy_ones(tmp_path, engine):
     good = sorted((SAMPLE / "images").iterdir())
     good.append(Path(shutil.copy(good[0], tmp_path / "it's $(touch ran) é.tif")))
@@ -170,7 +170,8 @@ def test_the_ffff_chain_contains_a_corrupt_tiff(tmp_path, engine):
         ("local", signal.SIGINT),
         ("local", signal.SIGTERM),
         ("local", signal.SIGKILL),
-        ("spark", signal.SIGINT),
+        pytest.param("spark", signal.SIGINT, marks=pytest.mark.whole),
+        pytest.param("spark", signal.SIGKILL, marks=pytest.mark.whole),
     ],
 )
 def test_no_tool_outlives_an_interrupted_run(tmp_path, engine, fatal):
@@ -189,7 +190,7 @@ def test_no_tool_outlives_an_interrupted_run(tmp_path, engine, fatal):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as ppl:
         try:
-            written(files[0])
+            written(files[0], 180)
             # A terminal sends Ctrl-C to the whole foreground group.
             (os.killpg if fatal == signal.SIGINT else os.kill)(ppl.pid, fatal)
             assert ppl.wait(30) != 0

@@ -6,13 +6,15 @@ import json
 import sys
 import traceback
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from pathlib import PurePath
 from types import ModuleType
 from typing import Any
 
 from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Workspace
 from ppl.runtime.errors import RunError
+from ppl.runtime.modules import install
 from ppl.runtime.values import Error, Value, as_text, to_json
 
 
@@ -48,8 +50,10 @@ class Replay(Activity):
 
 
 @cache
-def _load(file: str, source: str) -> ModuleType:
+def _load(file: str, source: str, modules: tuple[tuple[str, str], ...]) -> ModuleType:
+    install(dict(modules))
     module = ModuleType(f"ppl_stand_in_{len(sys.modules)}")
+    module.__file__ = file
     # Dataclasses and pickle look a class's module up by name.
     sys.modules[module.__name__] = module
     try:
@@ -69,7 +73,7 @@ def _returned(result: Any, depth: int, port: str) -> Value:
     match result:
         case list() | tuple() if depth:
             return [_returned(item, depth - 1, port) for item in result]
-        case str() if not depth:
+        case str() | PurePath() if not depth:
             return str(result)
         case bytes() if not depth:
             return bytes(result)
@@ -86,13 +90,16 @@ class PythonFunction(Activity):
     file: str
     function: str
     source: str
+    # The user's own modules that it imports, by path.
+    modules: Mapping[str, str] = field(default_factory=dict)
     pure: bool = False
 
     def effects(self) -> Effect:
         return Effect.NONE if self.pure else Effect.READS | Effect.WRITES
 
     def open(self, workspace: Workspace) -> Invoke:
-        function = getattr(_load(self.file, self.source), self.function, None)
+        module = _load(self.file, self.source, tuple(self.modules.items()))
+        function = getattr(module, self.function, None)
         if not callable(function):
             raise RunError(f"{self.file} defines no function '{self.function}'")
         names = [port.name for port in self.inputs]

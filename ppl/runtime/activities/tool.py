@@ -115,7 +115,7 @@ class _OpenTool:
         if self.streams_only and name not in finished.stdout and name not in finished.stderr:
             self.workspace.reuse_folder(self.tool.directory)
         if finished.exit_code not in self.tool.valid_codes:
-            raise self._failure(finished)
+            raise self._failure(finished, arguments)
         return [
             _result(output, port.depth, folder, finished)
             for output, port in zip(self.tool.results, self.tool.outputs, strict=True)
@@ -176,12 +176,15 @@ class _OpenTool:
                 )
         return self.start(_arguments(command.through_shell(values)), folder, stdin=stdin)
 
-    def _failure(self, finished: processes.Finished) -> ActivityError:
+    def _failure(self, finished: processes.Finished, arguments: Sequence[Value]) -> ActivityError:
         stderr = finished.stderr[-_STDERR_TAIL:].decode(errors="replace")
         if finished.exit_code is None:
             reason = f"Ended at the time limit of {self.workspace.time_limit:g} s"
         else:
             reason = f"Invalid exit code {finished.exit_code}"
+        paths = (program for program in self.tool.programs if "/" in program)
+        if relative := next(filter(_is_relative_file, [*paths, *arguments]), None):
+            reason += f" (each call has a new folder, so give {relative!r} as an absolute path)"
         if stderr.strip():
             reason += f": {stderr.strip()}"
         return ActivityError(reason, exit_code=finished.exit_code, stderr=stderr)
@@ -192,6 +195,10 @@ def _locate(program: str) -> str | None:
     if not all(map(os.path.isabs, [program] if "/" in program else os.get_exec_path())):
         return None
     return shutil.which(program)
+
+
+def _is_relative_file(value: Value) -> bool:
+    return isinstance(value, str) and not value.startswith("/") and os.path.isfile(value)  # noqa: PTH113
 
 
 def _arguments(texts: list[str]) -> list[bytes]:

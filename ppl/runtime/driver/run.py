@@ -16,6 +16,7 @@ from ppl.runtime.activities.base import Effect
 from ppl.runtime.driver import binding, publishing
 from ppl.runtime.driver.folder import FORMAT_VERSION, RunFolder
 from ppl.runtime.driver.ledger import Ledger
+from ppl.runtime.driver.named_files import digest_of_named_files
 from ppl.runtime.driver.names import FAILURES
 from ppl.runtime.driver.requirements import find_jars
 from ppl.runtime.driver.result import Result, describe_failure, notes, read_port
@@ -67,6 +68,8 @@ def run_job(job: Job, options: RunOptions) -> Result:
             options, inputs = replace(options, format="jsonl"), ""
         else:
             path, inputs = options.out.absolute(), binding.fingerprint(bound, options.combine)
+            if not isinstance(job, PipelineJob):
+                inputs += digest_of_named_files(job, bound)
         folder = RunFolder(path, job.fingerprint, inputs)
         if report := folder.inspect(options.resume):
             if report["options"] != _chosen(options) or options.record:
