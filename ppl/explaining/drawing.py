@@ -101,7 +101,7 @@ class Drawing:
             "digraph ppl {",
             f"  graph [{font} compound=true nodesep=0.25 ranksep=0.32 pad=0.15 labeljust=l",
             '    tooltip=" " pack=24 packmode=array_tic1]',
-            f'  node [{font} shape=box style="rounded,filled" margin="0.12,0.05" width=0 height=0]',
+            f'  node [{font} shape=box style="rounded,filled" margin="0.15,0.06" width=0 height=0]',
             f'  edge [{font} color="{LINE}" arrowsize=0.6 tooltip=" "]',
         ]
         return "\n".join([*head, *self._lines, "}"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
@@ -10,10 +11,22 @@ from ppl.explaining.runs import Run
 from ppl.explaining.subject import plural
 from ppl.plan.description import Line, heading, lines
 from ppl.runtime.job import Job, Scan, Stage
-from ppl.runtime.operations import Load, Operation, Read, Save, Shuffle, reads, writes
+from ppl.runtime.operations import (
+    Apply,
+    GroupByKey,
+    Load,
+    Operation,
+    Read,
+    Save,
+    Shuffle,
+    reads,
+    writes,
+)
+from ppl.runtime.records.operators import Embedded, Function
 
 _MOST_ROWS = 30
 _ACCENT = "#4338ca"
+_OUTER_PATH = re.compile(r"(?<![^\[, ])[^\[, ]*/")
 
 
 def _connect(
@@ -44,13 +57,7 @@ def _connect(
                 edges[port(operation.port, saved=False), shape] = False
             if isinstance(operation, Save):
                 edges[shape, port(operation.port, saved=True)] = False
-    shuffle = {
-        "label": '" shuffle"',
-        "fontsize": 10,
-        "fontcolor": f'"{_ACCENT}"',
-        "color": f'"{_ACCENT}"',
-        "penwidth": 2,
-    }
+    shuffle = {"color": f'"{_ACCENT}"', "penwidth": 2.2, "tooltip": "shuffle"}
     for (tail, head), shuffled in edges.items():
         drawing.edge(tail, head, **(shuffle if shuffled else {}))
 
@@ -69,22 +76,26 @@ def _stage(
 
 
 def _row(line: Line, anchors: Mapping[str, str]) -> str:
-    link = f'href="#{anchors[line.subject]}" tooltip=" "' if line.subject in anchors else ""
-    subject = line.subject if len(line.subject) <= 40 else f"…{line.subject[-39:]}"
-    return cell(styled("· " * line.level + line.verb + " ", 10, MUTED)) + cell(
-        styled(subject, 11), link
-    )
+    link = f'href="#{anchors[line.subject]}"' if line.subject in anchors else ""
+    verb = styled(f"{'· ' * line.level}{line.verb} ", 10, MUTED)
+    return cell(verb) + cell(styled(_OUTER_PATH.sub("", line.subject), 11), link)
 
 
 def draw_stages(drawing: Drawing, job: Job, anchors: Mapping[str, str]) -> None:
     shapes: dict[str, Sequence[Operation | Scan]] = {}
     numbers = count(1)
+    alone = sum(isinstance(stage, Stage) for stage in job.stages) == 1
     for stage in job.stages:
         name = f"s{len(shapes)}"
         if isinstance(stage, Stage):
             shapes[name] = [*filter(None, [stage.source]), *stage.operations]
             rows = [_row(line, anchors) for line in lines(shapes[name])]
-            _stage(drawing, name, f"Stage {next(numbers)}", heading(stage), rows)
+            about = heading(stage)
+            if alone and stage.source is None and job.workflow.inputs:
+                about[0] += ", or parallel for a list"
+            if isinstance(stage.source, Shuffle):
+                about[0] += ", after a shuffle"
+            _stage(drawing, name, f"Stage {next(numbers)}", about, rows)
             continue
         shapes[name] = [stage]
         if not isinstance(stage, Load):
@@ -102,10 +113,14 @@ def draw_operations(drawing: Drawing, job: Job, run: Run | None) -> None:
         for operation in (op for op in operations if op and not isinstance(op, Scan)):
             shapes[name := f"o{len(shapes)}"] = [operation]
             line = next(lines([operation]))
-            rows = [styled(line.subject, bold=True), styled(line.verb, 10, MUTED)]
-            if run and (counted := run.counted(line.subject)):
-                rows.append(styled(counted, 10, MUTED))
-            colour = COLOURS["other" if isinstance(operation, Read | Save) else "python"]
+            rows, colour = [styled(line.verb, 11)], COLOURS["other"]
+            match operation:
+                case Read(loader=loader):
+                    rows = [styled(f"load with {type(loader).__name__}", 11)]
+                case Apply(Function() | Embedded()) | GroupByKey() if line.verb != "group":
+                    counted = [run.counted(line.subject)] if run else []
+                    notes = (styled(note, 10, MUTED) for note in [line.verb, *counted] if note)
+                    rows, colour = [styled(line.subject, bold=True), *notes], COLOURS["python"]
             drawing.card(name, rows, colour, tooltip=quoted(line.text))
     _connect(drawing, "o", shapes)
 

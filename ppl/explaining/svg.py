@@ -41,6 +41,11 @@ def laid_out(source: str) -> etree._Element:
     picture = etree.fromstring(done.stdout, etree.XMLParser(remove_comments=True))
     # Browsers would show these, the made-up names of shapes, as tooltips.
     etree.strip_elements(picture, "{*}title")
+    # Graphviz draws links across a frame's title, so the title goes on top, with a halo.
+    for title in picture.findall(".//{*}g[@class='cluster']//{*}text"):
+        title.attrib.update({"stroke": "#f7f8fa", "stroke-width": "3", "paint-order": "stroke"})
+        title.set("pointer-events", "none")
+        picture[0].append(title)
     return picture
 
 

@@ -23,7 +23,8 @@ def _workflow(scope: Scope) -> Iterator[str]:
     for node in scope.all_nodes():
         yield f"  {node.path}: {', '.join(traits(node))}"
         for side, name, depth, whole in port_depths(node):
-            yield f"    {side:3} {name}: depth {depth}, {'given' if side == 'in' else 'gives'} {whole}"
+            verb = "given" if side == "in" else "gives"
+            yield f"    {side:3} {name}: depth {depth}, {verb} {whole}"
         if iterates := iteration(node):
             yield f"    {iterates}"
         if node.declined:

@@ -2,42 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 
 from ppl.explaining.drawing import ALARM, COLOURS, MUTED, Drawing, quoted, styled
 from ppl.explaining.subject import Subject, iteration, traits
 from ppl.runtime.activities.constant import Constant
-from ppl.taverna.analysis import Node, Scope
+from ppl.taverna.analysis import Node, Scope, Target
 from ppl.taverna.model import End
 
 # Nested workflows are opened, level by level, as long as the picture stays below this.
 _MOST_PROCESSORS = 250
+_THICK = 2.2
+_FRAME = {"style": '"rounded,filled"', "fillcolor": '"#94a3b812"', "color": '"#94a3b8"'}
+_WAIT = {"style": "dashed", "arrowhead": "odot"}
 
 
 def colour_name(node: Node, stopped: bool) -> str:
     return "stopped" if stopped else node.mode or ("tool" if node.kind == "tool" else "other")
 
 
-def _levels_to_open(scope: Scope) -> int:
-    shown, level = len(scope.nodes), scope.nodes
-    for levels in count():
-        level = [inner for node in level for nested in node.nested for inner in nested.nodes]
-        shown += len(level)
-        if not level or shown > _MOST_PROCESSORS:
-            break
-    return levels
+def _levels_to_open(nodes: Sequence[Node], room: int) -> int:
+    inside = [inner for node in nodes for scope in node.nested for inner in scope.nodes]
+    room -= len(nodes)
+    return 1 + _levels_to_open(inside, room) if 0 < len(inside) <= room else 0
 
 
 def _opens(node: Node) -> bool:
     """Whether it is one nested workflow, and each of its ports leads to one of that."""
-    return (
-        len(node.targets) == 1
-        and isinstance(node.targets[0].runs, Scope)
-        and bool(node.nested[0].nodes)
-        and len(node.targets[0].inputs) == len(node.inputs)
-        and set(node.targets[0].inputs) <= {port.name for port in node.nested[0].workflow.inputs}
-    )
+    match node.targets:
+        case [Target(Scope(workflow, nodes=[_, *_]), inputs)]:
+            known = {port.name for port in workflow.inputs}
+            return len(inputs) == len(node.inputs) and known.issuperset(inputs)
+    return False
+
+
+@dataclass
+class _Shapes:
+    """Where the links of one workflow start and end."""
+
+    sources: dict[End, str] = field(default_factory=dict)
+    sinks: dict[End, str] = field(default_factory=dict)
+    # For control links: a shape of each processor, and the frame to stop at if it has one.
+    bodies: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 class WorkflowGraph:
@@ -48,82 +56,64 @@ class WorkflowGraph:
         self._names = (f"w{number}" for number in count())
 
     def draw(self, scope: Scope) -> None:
-        self._scope(scope, _levels_to_open(scope), inner=False)
+        self._scope(scope, _levels_to_open(scope.nodes, _MOST_PROCESSORS), inner=False)
 
-    def _scope(
-        self, scope: Scope, levels: int, *, inner: bool
-    ) -> tuple[dict[End, str], dict[End, str], str]:
-        """Returns the shapes that its links start and end at, and any one shape."""
-        drawing = self._drawing
-        sources: dict[End, str] = {}
-        sinks: dict[End, str] = {}
-        # For control links: a shape of each processor, and the frame to stop at if it has one.
-        bodies: dict[str, tuple[str, str]] = {}
-        for ends, ports in (sources, scope.workflow.inputs), (sinks, scope.outputs):
+    def _scope(self, scope: Scope, levels: int, *, inner: bool) -> _Shapes:
+        shapes = _Shapes()
+        for ends, ports in (shapes.sources, scope.workflow.inputs), (shapes.sinks, scope.outputs):
             for port in ports:
                 ends[End(None, port.name)] = name = next(self._names)
-                drawing.port(
-                    name, f"{port.name} {'[' * port.depth}{']' * port.depth}".rstrip(), inner=inner
-                )
+                brackets = "[" * port.depth + "]" * port.depth
+                self._drawing.port(name, f"{port.name} {brackets}".rstrip(), inner=inner)
         for node in scope.nodes:
-            name, processor = next(self._names), node.processor
             if levels and _opens(node):
-                target = node.targets[0]
-                border = f'"{COLOURS["other"].border}"'
-                with drawing.cluster(
-                    name,
-                    self._rows(node),
-                    style='"rounded,filled"',
-                    fillcolor='"#94a3b814"',
-                    color=border,
-                    **self._link(node),
-                ):
-                    entries, exits, shape = self._scope(node.nested[0], levels - 1, inner=True)
-                sinks |= {
-                    End(processor.name, p): entries[End(None, i)] for i, p in target.inputs.items()
-                }
-                sources |= {
-                    End(processor.name, p): exits[End(None, i)] for p, i in target.outputs.items()
-                }
-                bodies[processor.name] = shape, f"cluster_{name}"
+                self._frame(node, shapes, levels - 1)
             else:
-                colour = COLOURS[colour_name(node, node.path in self._stopped)]
-                drawing.card(name, self._rows(node), colour, **self._link(node))
-                sinks |= {End(processor.name, port.name): name for port in processor.inputs}
-                sources |= {End(processor.name, port.name): name for port in processor.outputs}
-                bodies[processor.name] = name, '""'
-        self._data_links(scope, sources, sinks)
-        for target_name, controllers in scope.graph.controllers.items():
-            for controller in controllers:
-                (tail, ltail), (head, lhead) = bodies[controller], bodies[target_name]
-                tooltip = quoted(f"{target_name} waits for {controller}")
-                drawing.edge(
-                    tail,
-                    head,
-                    style="dashed",
-                    arrowhead="odot",
-                    ltail=ltail,
-                    lhead=lhead,
-                    tooltip=tooltip,
-                )
-        return sources, sinks, next((shape for shape, _ in bodies.values()), "")
+                self._card(node, shapes)
+        self._data_links(scope, shapes)
+        self._control_links(scope, shapes)
+        return shapes
 
-    def _data_links(
-        self, scope: Scope, sources: Mapping[End, str], sinks: Mapping[End, str]
-    ) -> None:
+    def _card(self, node: Node, shapes: _Shapes) -> None:
+        name, processor = next(self._names), node.processor
+        colour = COLOURS[colour_name(node, node.path in self._stopped)]
+        self._drawing.card(name, self._rows(node), colour, **self._link(node))
+        shapes.sinks |= {End(processor.name, port.name): name for port in processor.inputs}
+        shapes.sources |= {End(processor.name, port.name): name for port in processor.outputs}
+        shapes.bodies[processor.name] = name, '""'
+
+    def _frame(self, node: Node, shapes: _Shapes, levels: int) -> None:
+        name, processor, target = next(self._names), node.processor.name, node.targets[0]
+        with self._drawing.cluster(name, self._rows(node), **_FRAME, **self._link(node)):
+            inside = self._scope(node.nested[0], levels, inner=True)
+        for inner, port in target.inputs.items():
+            shapes.sinks[End(processor, port)] = inside.sources[End(None, inner)]
+        for port, inner in target.outputs.items():
+            shapes.sources[End(processor, port)] = inside.sinks[End(None, inner)]
+        shapes.bodies[processor] = next(iter(inside.bodies.values()))[0], f"cluster_{name}"
+
+    def _data_links(self, scope: Scope, shapes: _Shapes) -> None:
         drawing = self._drawing
         for sink, feed in scope.graph.feeds.items():
             # Of two processors with one name, which is an error, only one is drawn.
-            if not (head := sinks.get(sink)):
+            if not (head := shapes.sinks.get(sink)):
                 continue
             if feed.merge:
                 drawing.port(merge := next(self._names), "merge", inner=True)
-                drawing.edge(merge, head, penwidth=2.2, tooltip=quoted(f"to {sink}"))
+                drawing.edge(merge, head, penwidth=_THICK, tooltip=quoted(f"to {sink}"))
                 head = merge
-            for source in filter(sources.__contains__, feed.sources):
+            for source in (source for source in feed.sources if source in shapes.sources):
                 depth = scope.depths.get(source)
                 tooltip = quoted(f"{source} → {sink} (depth {'?' if depth is None else depth})")
-                drawing.edge(sources[source], head, penwidth=2.2 if depth else 1, tooltip=tooltip)
+                width = _THICK if depth else 1
+                drawing.edge(shapes.sources[source], head, penwidth=width, tooltip=tooltip)
+
+    def _control_links(self, scope: Scope, shapes: _Shapes) -> None:
+        for target, controllers in scope.graph.controllers.items():
+            for controller in controllers:
+                (tail, ltail), (head, lhead) = shapes.bodies[controller], shapes.bodies[target]
+                tooltip = quoted(f"{target} waits for {controller}")
+                self._drawing.edge(tail, head, **_WAIT, ltail=ltail, lhead=lhead, tooltip=tooltip)
 
     def _link(self, node: Node) -> dict[str, str]:
         link = {"href": f'"#{self._anchors[node.path]}"'} if self._anchors else {}

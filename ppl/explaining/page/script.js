@@ -68,10 +68,13 @@ function linkPictures() {
 }
 
 const panels = [...document.querySelectorAll(".panel")];
-// A broad picture gets more of the row, within reason.
+// A broader picture gets more of the row, and one that is too broad to share it gets all.
 for (const panel of panels) {
   const width = panel.querySelector("svg")?.viewBox.baseVal.width ?? 0;
-  panel.style.flexGrow = Math.min(Math.max(width, 400), 1600) ** 2;
+  const wide = width * SMALLEST_START > panel.parentElement.clientWidth * 0.8;
+  panel.style.flexGrow = Math.max(width, 400) ** 2;
+  panel.querySelector("[data-zoom=wide]").setAttribute("aria-pressed", wide);
+  panel.classList.toggle("wide", wide);
 }
 panels.forEach(makeMovable);
 linkPictures();
