@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar
 
+from ppl.runtime.errors import UsageError
+
 T = TypeVar("T", covariant=True)
 
 
@@ -47,7 +49,9 @@ class Side(Generic[T]):
 
     @property
     def value(self) -> T:
-        value: T = current.get().side(self)
+        if not (task := current.get(None)):
+            raise UsageError(f"'{self.name}' has a value only inside an operation that is running")
+        value: T = task.side(self)
         return value
 
     def __deepcopy__(self, _: object) -> Self:
