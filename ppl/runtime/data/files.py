@@ -6,6 +6,7 @@ import glob
 import os
 import re
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -34,7 +35,7 @@ class SourceFile:
 
 def open_file(location: str) -> BinaryIO:
     if not is_url(location):
-        return Path(location).open("rb")
+        return open(location, "rb")  # noqa: PTH123
     from ppl.runtime.remote import locate
 
     system, path = locate(location)
@@ -42,10 +43,15 @@ def open_file(location: str) -> BinaryIO:
     return file
 
 
+def compression_in(file: BinaryIO) -> str | None:
+    head = file.read(10)
+    file.seek(0)
+    return next((name for name, magic in _MAGIC.items() if magic.match(head)), None)
+
+
 def compression_of(location: str) -> str | None:
     with open_file(location) as file:
-        head = file.read(10)
-    return next((name for name, magic in _MAGIC.items() if magic.match(head)), None)
+        return compression_in(file)
 
 
 def decompress(file: BinaryIO, compression: str) -> Any:
@@ -63,25 +69,24 @@ def _is_hidden(path: str, folder: str) -> bool:
     return any(name.startswith(".") for name in Path(path).relative_to(folder).parts)
 
 
-def _describe(path: Path) -> SourceFile:
-    status = path.stat()
+def _files_at(path: str) -> Iterator[SourceFile]:
+    """Follows links. Paths stay text, which lists a million files several times as fast."""
+    status = os.stat(path)  # noqa: PTH116
     if stat.S_ISREG(status.st_mode):
-        return SourceFile(str(path), status.st_size, str(status.st_mtime_ns))
-    return SourceFile(str(path), None, os.urandom(8).hex())
+        yield SourceFile(path, status.st_size, str(status.st_mtime_ns))
+    elif not stat.S_ISDIR(status.st_mode):
+        yield SourceFile(path, None, os.urandom(8).hex())
+    else:
+        for entry in list(os.scandir(path)):
+            if not entry.name.startswith("."):
+                yield from _files_at(entry.path)
 
 
 def _local_files(pattern: str) -> list[SourceFile]:
     # A name that exists is not a glob, whatever characters it has.
     matches = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
-    paths: set[Path] = set()
-    for match in (Path(match).absolute() for match in matches):
-        if not match.is_dir():
-            paths.add(match)
-            continue
-        # Unlike Path.rglob, this follows links to folders. It also leaves out hidden files.
-        inside = glob.glob("**", root_dir=match, recursive=True)  # noqa: PTH207
-        paths.update(match / name for name in inside if not (match / name).is_dir())
-    return list(map(_describe, paths))
+    files = (file for match in matches for file in _files_at(str(Path(match).absolute())))
+    return list({file.location: file for file in files}.values())
 
 
 def _remote_files(pattern: str) -> list[SourceFile]:

@@ -6,12 +6,12 @@ import lzma
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from ppl.runtime.data.columns import Column, to_arrow
-from ppl.runtime.data.files import decompress, open_file
+from ppl.runtime.data.files import compression_in, decompress, open_file
 from ppl.runtime.errors import RunError
 from ppl.runtime.sizes import KIB
 
@@ -104,17 +104,28 @@ class TextRange:
 
 
 @dataclass(frozen=True)
-class CompressedText:
-    """Cannot be split, so one task reads it all."""
+class WholeText:
+    """A file that one task reads all of, because it is compressed or tiny."""
 
     location: str
-    compression: str
     size: int
 
     def blocks(self, size: int) -> Iterator[Block]:
+        with open_file(self.location) as file:
+            compression = compression_in(file)
+            if compression == "zip":
+                raise RunError(f"{self.location} is a zip archive, not text. Unpack it first.")
+            if compression is None:
+                data = file.read()
+                yield Block.of(data, 0, len(data), self.location, 0)
+                return
+            with decompress(file, compression) as stream:
+                yield from self._decompressed(stream, size)
+
+    def _decompressed(self, stream: BinaryIO, size: int) -> Iterator[Block]:
         name, offset = f"{self.location} (decompressed)", 0
         pending: list[bytes] = []
-        for chunk in self._chunks(size):
+        for chunk in self._chunks(stream, size):
             pending.append(chunk)
             if chunk and b"\n" not in chunk:
                 continue
@@ -123,11 +134,10 @@ class CompressedText:
             yield Block.of(data, 0, end, name, offset)
             pending, offset = [data[end:]], offset + end
 
-    def _chunks(self, size: int) -> Iterator[bytes]:
+    def _chunks(self, stream: BinaryIO, size: int) -> Iterator[bytes]:
         """Ends with an empty one."""
-        with open_file(self.location) as file, decompress(file, self.compression) as stream:
-            try:
-                yield from iter(lambda: stream.read(size), b"")
-            except (OSError, EOFError, lzma.LZMAError) as error:
-                raise RunError(f"{self.location} is damaged: {error}") from None
+        try:
+            yield from iter(lambda: stream.read(size), b"")
+        except (OSError, EOFError, lzma.LZMAError) as error:
+            raise RunError(f"{self.location} is damaged: {error}") from None
         yield b""

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from ppl.runtime.activities.base import Port
 from ppl.runtime.data.files import SourceFile, find_files, open_file
@@ -96,6 +96,6 @@ def fingerprint(bound: Sequence[Bound], combine: str | None) -> str:
     digest = hashlib.sha256(str(combine if sum(b.extra > 0 for b in bound) > 1 else "").encode())
     for item in bound:
         content = item.content
-        data = list(map(astuple, content)) if isinstance(content, tuple) else to_stored(content)
+        data = list(map(vars, content)) if isinstance(content, tuple) else to_stored(content)
         digest.update(json.dumps([item.port.name, data]).encode())
     return digest.hexdigest()

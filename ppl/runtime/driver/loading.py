@@ -10,14 +10,17 @@ from ppl.runtime.data.columns import Column
 from ppl.runtime.data.datasets import Dataset
 from ppl.runtime.data.files import SourceFile, compression_of, open_file
 from ppl.runtime.data.indexes import Table
-from ppl.runtime.data.lines import CompressedText, TextRange
+from ppl.runtime.data.lines import TextRange, WholeText
 from ppl.runtime.data.store import PartWriter
 from ppl.runtime.driver import tasks
 from ppl.runtime.driver.scheduler import Scheduler
-from ppl.runtime.errors import RunError
 from ppl.runtime.execution.line_work import LINES, LineWork
 from ppl.runtime.execution.settings import Settings
+from ppl.runtime.sizes import KIB
 from ppl.runtime.values import Value
+
+_FEW_FILES = 16
+_TINY_BYTES = 64 * KIB
 
 
 def store_value(value: Value, depth: int, rank: int, name: str, settings: Settings) -> Dataset:
@@ -41,17 +44,15 @@ def seekable(file: SourceFile, copy: str, settings: Settings) -> SourceFile:
 
 def cut_up(
     files: Sequence[SourceFile], name: str, settings: Settings
-) -> list[TextRange | CompressedText]:
-    pieces: list[TextRange | CompressedText] = []
+) -> list[TextRange | WholeText]:
+    pieces: list[TextRange | WholeText] = []
     step = settings.sizes.batch_bytes
     for number, given in enumerate(files):
         file = seekable(given, f"{name}.{number}.copy", settings)
         size = file.size or 0
-        compression = compression_of(file.location)
-        if compression == "zip":
-            raise RunError(f"{file.location} is a zip archive, not text. Unpack it first.")
-        if compression:
-            pieces.append(CompressedText(file.location, compression, size))
+        # Reading a file's start here, and each piece twice, pays only if the file is large.
+        if (len(files) > _FEW_FILES and size < _TINY_BYTES) or compression_of(file.location):
+            pieces.append(WholeText(file.location, size))
         else:
             starts = range(0, size, step)
             pieces += (TextRange(file.location, at, min(at + step, size)) for at in starts)
@@ -59,7 +60,7 @@ def cut_up(
 
 
 def count_lines(
-    pieces: Sequence[TextRange | CompressedText],
+    pieces: Sequence[TextRange | WholeText],
     name: str,
     settings: Settings,
     scheduler: Scheduler,

@@ -11,7 +11,7 @@ from typing import Any
 
 from ppl.runtime.data import views
 from ppl.runtime.data.datasets import Dataset
-from ppl.runtime.data.lines import CompressedText, TextRange
+from ppl.runtime.data.lines import TextRange, WholeText
 from ppl.runtime.driver import loading, publishing, tasks
 from ppl.runtime.driver.binding import Bound, bind
 from ppl.runtime.driver.iteration import iterating
@@ -103,9 +103,7 @@ class Execution:
                 dataset = self._as_one_cell(dataset, depth, rank, name)
         self._datasets[load.into], self._ledger.rows[load.into] = dataset, dataset.rows
 
-    def _sole_reader(
-        self, column: str, pieces: Sequence[TextRange | CompressedText]
-    ) -> Stage | None:
+    def _sole_reader(self, column: str, pieces: Sequence[TextRange | WholeText]) -> Stage | None:
         """The stage, if the lines' order is all that it needs, so that they are read just once."""
         large = sum(piece.size for piece in pieces) >= self._settings.sizes.uncounted_bytes
         plain = all(isinstance(piece, TextRange) for piece in pieces)

@@ -27,9 +27,8 @@ class Dispatcher:
     ) -> None:
         self._step, self._linked, self._context = step, linked, context
         self._invoker = Invoker(step, linked, context, open_program)
-        self._invoke = (
-            Looper(step, step.loop, self._invoker, context).run if step.loop else self._invoker.run
-        )
+        looper = step.loop and Looper(step, step.loop, self._invoker, context, open_program)
+        self._invoke = (looper or self._invoker).run
         self._counts = context.log.counts[step.processor]
         self._keep_going = context.settings.keep_going
         self._rule = step.list_rule if self._keep_going else None

@@ -30,6 +30,7 @@ class Invoker:
         self, step: Step, linked: Collection[str], context: Context, open_program: OpenProgram
     ) -> None:
         self._step, self._linked, self._context = step, linked, context
+        self.inputs, self.outputs = step.inputs, step.outputs
         self._open_program = open_program
         self._counts = context.log.counts[step.processor]
         self._first = first = step.calls[0]

@@ -19,6 +19,10 @@ def columns_from(rows: Sequence[Sequence[Value]], ports: Sequence[Port]) -> dict
     }
 
 
+def _blanks(ports: Sequence[Port]) -> list[Value]:
+    return [[] if port.depth else "" for port in ports]
+
+
 def row_of(columns: Mapping[str, Column], row: int) -> dict[str, Value]:
     return {name: column.cell(row) for name, column in columns.items()}
 
@@ -59,8 +63,14 @@ class Outcome:
                 rows.extend(results)
                 return Outcome(columns_from(rows, ports), failures)
             except ActivityError as error:
-                failures[len(rows)] = error.with_traceback(None)
-                rows.append([[] if port.depth else "" for port in ports])
+                # A batch of failures would keep all of their frames alive.
+                error.__context__ = error.__cause__ = error.__traceback__ = None
+                failures[len(rows)] = error
+                rows.append(_blanks(ports))
+
+    @staticmethod
+    def failing(errors: Sequence[ActivityError], ports: Sequence[Port]) -> Outcome:
+        return Outcome(columns_from([_blanks(ports)] * len(errors), ports), dict(enumerate(errors)))
 
     @staticmethod
     def weave(*pieces: tuple[Positions, Outcome]) -> Outcome:

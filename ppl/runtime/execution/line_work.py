@@ -1,18 +1,19 @@
 """Turns text files into a stored column.
 
-Plain text is only counted and checked, and then read where it lies. Compressed text cannot be read
-in pieces, so its lines are stored.
+Plain text is only counted and checked, and then read where it lies. The lines of compressed and of
+tiny files are stored.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from ppl.runtime.data.datasets import Part
 from ppl.runtime.data.indexes import Table, numbered
-from ppl.runtime.data.lines import CompressedText, TextRange
-from ppl.runtime.data.store import PartWriter
+from ppl.runtime.data.lines import TextRange, WholeText
 from ppl.runtime.execution.commits import Commit, Task
+from ppl.runtime.execution.sinks import StoreSink
 from ppl.runtime.execution.work import Work
 
 LINES = "lines"
@@ -20,7 +21,7 @@ LINES = "lines"
 
 @dataclass(frozen=True)
 class LineWork(Work):
-    pieces: tuple[TextRange | CompressedText, ...]
+    pieces: tuple[TextRange | WholeText, ...]
 
     @property
     def light(self) -> bool:
@@ -32,16 +33,15 @@ class LineWork(Work):
 
     def _attempt(self, task: Task, prefix: str) -> Commit:
         commit, settings = Commit(task.number, parts={LINES: []}), self.settings
-        for number in range(task.start, task.stop):
-            piece = self.pieces[number]
-            if isinstance(piece, TextRange):
-                block = piece.read()
-                if count := block.count():
+        runs = groupby(self.pieces[task.start : task.stop], type)
+        for number, (_, pieces) in enumerate(runs):
+            sink = StoreSink(LINES, f"{prefix}.{number}.arrow", settings)
+            for piece in pieces:
+                if isinstance(piece, WholeText):
+                    for block in piece.blocks(settings.sizes.batch_bytes):
+                        lines = block.lines()
+                        sink.add(Table(numbered(0, lines.size), lines))
+                elif count := (block := piece.read()).count():
                     commit.parts[LINES].append(Part(piece, count, len(block.data) + 8 * count))
-                continue
-            writer = PartWriter(settings.work_folder, f"{prefix}.{number}.arrow", settings.sizes)
-            for block in piece.blocks(settings.sizes.batch_bytes):
-                lines = block.lines()
-                writer.write(Table(numbered(0, lines.size), lines))
-            commit.parts[LINES] += writer.close(commit.files)
+            sink.commit(commit)
         return commit

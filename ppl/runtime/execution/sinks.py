@@ -58,7 +58,7 @@ class StoreSink(Sink):
         self._writer.write(table)
 
     def _close(self, commit: Commit) -> None:
-        commit.parts[self._column] = self._writer.close(commit.files)
+        commit.parts.setdefault(self._column, []).extend(self._writer.close(commit.files))
 
 
 class SaveSink(Sink):

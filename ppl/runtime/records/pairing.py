@@ -24,18 +24,20 @@ def _matches(left: Keyed, right: Keyed) -> tuple[Positions, Positions]:
     distinct = (
         keys.key_table(right).take(starts).append_column("group", pa.array(np.arange(len(starts))))
     )
-    wanted = keys.key_table(left)
+    left_starts = keys.group_starts(left)
+    wanted = keys.key_table(left).take(left_starts)
     names = wanted.column_names
     try:
-        found = wanted.append_column("row", pa.array(np.arange(len(left)))).join(
+        found = wanted.append_column("row", pa.array(np.arange(len(wanted)))).join(
             distinct, names, join_type="inner", use_threads=False
         )
     except pa.ArrowException:
         raise RunError(f"{keys.KEY_RULE}, on both sides of a join") from None
     rows, groups = found["row"].to_numpy(), found["group"].to_numpy()
-    first, counts = np.zeros(len(left), np.int64), np.zeros(len(left), np.int64)
+    first, counts = np.zeros((2, len(wanted)), np.int64)
     first[rows], counts[rows] = starts[groups], np.diff(starts, append=len(right))[groups]
-    return first, counts
+    lengths = np.diff(left_starts, append=len(left))
+    return np.repeat(first, lengths), np.repeat(counts, lengths)
 
 
 def join(left: Keyed, right: Keyed | None, *, keep_unmatched: bool, step: int) -> Iterator[Values]:

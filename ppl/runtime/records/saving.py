@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,7 +51,15 @@ def _texts(batch: Values | tuple[Values, ...], *, json: bool) -> pa.Array:
         # Writing a float is slow, and shares and means repeat.
         bits, rows = np.unique(batch.view(np.int64), return_inverse=True)
         return _texts(bits.view(np.float64).tolist(), json=json).take(to_arrow(rows))
-    items = zip(*map(records, batch), strict=True) if isinstance(batch, tuple) else records(batch)
+    if isinstance(batch, Keyed | tuple):
+        parts = (batch.keys, batch.values) if isinstance(batch, Keyed) else batch
+        between = ", " if json else "\t"
+        texts = [piece for part in parts for piece in (between, _texts(part, json=json))][1:]
+        return join_texts("[", *texts, "]") if json else join_texts(*texts)
+    items = records(batch)
+    if isinstance(batch, list) and set(map(type, batch)) == {str}:
+        with suppress(UnicodeEncodeError):
+            return _texts(pa.array(batch, pa.large_string(), from_pandas=False), json=json)
     errors = "backslashreplace" if json else "replace"
     encoded = [text.encode(errors=errors) for text in map(as_json if json else as_line, items)]
     return pa.array(encoded, pa.large_binary()).view(pa.large_string())
