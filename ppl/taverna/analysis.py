@@ -13,7 +13,7 @@ from pathlib import Path
 from ppl.runtime.activities.base import Activity, ListRule, Port
 from ppl.runtime.activities.constant import Constant
 from ppl.runtime.steps import Loop
-from ppl.taverna import depths, limits, stand_ins
+from ppl.taverna import depths, limits
 from ppl.taverna.depths import DepthError, Iteration
 from ppl.taverna.diagnostics import Diagnostic, Findings, WorkflowError
 from ppl.taverna.expansion import Expansion
@@ -219,17 +219,19 @@ class Analysis:
             jars=self._choices.jars,
         )
 
+    def _stand_in(self, site: Site) -> Activity | None:
+        replay, overrides = self._choices.replay, self._choices.overrides.processors
+        if site.processor not in replay and site.processor not in overrides:
+            return None
+        from ppl.taverna import stand_ins
+
+        if site.processor in replay:
+            return stand_ins.from_replay(replay[site.processor], site)
+        return stand_ins.from_override(overrides[site.processor], site)
+
     def _bind(self, scope: Scope, node: Node, site: Site) -> None:
-        processor, choices = node.processor, self._choices
-        replayed = node.path in choices.replay
-        stand_in = (
-            stand_ins.from_replay(choices.replay[node.path], site)
-            if replayed
-            else stand_ins.from_override(
-                choices.overrides.processors.get(node.path, Override()), site
-            )
-        )
-        if stand_in:
+        processor = node.processor
+        if stand_in := self._stand_in(site):
             node.stand_in = True
             same = ({port.name: port.name for port in side} for side in (site.inputs, site.outputs))
             node.targets = [Target(stand_in, *same)]
@@ -239,7 +241,7 @@ class Analysis:
             node.targets = [self._target(node, binding, site) for binding in processor.activities]
             self._pass_on_constants(scope, node)
         # A recording holds what the whole loop gave.
-        if processor.loop and not replayed:
+        if processor.loop and node.path not in self._choices.replay:
             node.loop = build_loop(processor.loop, site)
 
     def _pass_on_constants(self, scope: Scope, node: Node) -> None:

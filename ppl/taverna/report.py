@@ -15,9 +15,7 @@ from ppl.runtime.steps import effects_of, needs_of
 from ppl.taverna import limits
 from ppl.taverna.analysis import Analysis, Choices, Node, Scope
 from ppl.taverna.diagnostics import Diagnostic, Position, Status, WorkflowError, status_of
-from ppl.taverna.fingerprint import fingerprint
 from ppl.taverna.hazards import tools_in_different_tasks
-from ppl.taverna.lowering import lower
 from ppl.taverna.model import Nested, Workflow
 from ppl.taverna.readers import read
 
@@ -60,6 +58,9 @@ class Report:
     @cached_property
     def job(self) -> Job:
         """Raises UsageError unless the workflow is translatable."""
+        from ppl.taverna.fingerprint import fingerprint
+        from ppl.taverna.lowering import lower
+
         self.require_translatable()
         assert self.scope
         return lower(self.scope, fingerprint(self.path, self.scope, self.choices, self.components))

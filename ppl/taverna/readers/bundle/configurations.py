@@ -5,24 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ppl.runtime.activities.base import Port
-from ppl.runtime.activities.spreadsheet import Span
 from ppl.taverna.diagnostics import WorkflowError
 from ppl.taverna.readers import beans
 from ppl.taverna.readers.bundle.rdf import last_segment
 from ppl.taverna.readers.documents import parse_xml
-from ppl.taverna.services import splitter, tool
 from ppl.taverna.services.base import Service
 from ppl.taverna.services.component import Component
 from ppl.taverna.services.constant import Constant
 from ppl.taverna.services.external import External
 from ppl.taverna.services.faulty import Misconfigured, Unconfigured
-from ppl.taverna.services.rest import Rest
 from ppl.taverna.services.script import Script
-from ppl.taverna.services.spreadsheet import Spreadsheet
-from ppl.taverna.services.xpath import XPath
+
+# Most services are imported where they are read, so that a workflow pays only for its own kinds.
+if TYPE_CHECKING:
+    from ppl.runtime.activities.spreadsheet import Span
 
 _Field = TypeVar("_Field")
 
@@ -105,15 +104,21 @@ def _script(activity: _Activity) -> Service:
 
 
 def _tool(activity: _Activity) -> Service | None:
+    from ppl.taverna.services import tool
+
     return tool.from_json(activity.settings)
 
 
 def _xpath(activity: _Activity) -> Service:
+    from ppl.taverna.services.xpath import XPath
+
     namespaces = _mapping(activity.settings, "xpathNamespaceMap", "prefix", "uri")
     return XPath(_get(activity.settings, "xpathExpression", str), namespaces)
 
 
 def _rest(activity: _Activity) -> Service:
+    from ppl.taverna.services.rest import Rest
+
     request = _get(activity.settings, "request", dict)
     headers = _mapping(request, "headers", "header", "value")
     content_type = headers.pop("Content-Type", "")
@@ -131,6 +136,8 @@ def _rest(activity: _Activity) -> Service:
 
 
 def _spreadsheet(activity: _Activity) -> Service:
+    from ppl.taverna.services.spreadsheet import Spreadsheet
+
     settings = activity.settings
     return Spreadsheet(
         rows=_span(_get(settings, "rowRange", dict)),
@@ -145,11 +152,15 @@ def _spreadsheet(activity: _Activity) -> Service:
 
 
 def _span(span: Mapping[str, Any]) -> Span:
+    from ppl.runtime.activities.spreadsheet import Span
+
     excludes = (Span(_get(s, "start", int), _get(s, "end", int)) for s in _each(span, "excludes"))
     return Span(_get(span, "start", int), _get(span, "end", int), tuple(excludes))
 
 
 def _splitter(direction: Literal["input", "output"], activity: _Activity) -> Service:
+    from ppl.taverna.services import splitter
+
     description = parse_xml(_get(activity.settings, "wrappedType", str).encode())
     return splitter.from_description(direction, description, activity.inputs, activity.outputs)
 
