@@ -54,6 +54,11 @@ def test_random_scripts():
         'out = ""; for (x : xs) { out += x; xs.subList(0, 1).clear(); }',
         'i = xs.iterator(); try { while (true) i.next(); } catch (e) { out = "" + e; }',
         'l = new ArrayList(); for (i = 0; i < 99; i++) { if (!l.contains("k" + i % 40)) l.add("k" + i % 40); if (i == 60) l.set(3, 1); } out = "" + l;',
+        'if (xs.isEmpty()) { xs = new ArrayList(); xs.add("all"); } out = xs.iterator().next(); for (x : xs) out += x;',
+        # The library.
+        'out = a + System.getProperty("line.separator") + System.lineSeparator();',
+        'out = (a + "ß").toUpperCase(Locale.ENGLISH) + "İΣ".toLowerCase(Locale.UK);',
+        "d = new double[] {0.0 / 0, 1, 0.0, -0.0, -1 / 0.0}; Arrays.sort(d); out = Arrays.toString(d);",
         # Statements that BeanShell reads in its own way.
         'out = "no"; if (a.isEmpty()) ; else out = "yes";',
         'out = "no"; if (a.isEmpty());',
@@ -79,6 +84,17 @@ def test_corner(text):
     rows = [("", ["p", "pq", "r"]), ("😀,b", ["q", "q"]), ("abc", [])]
     inputs, outputs = (Port("a"), Port("xs", 1)), (Port("out"),)
     assert list(differences(text, inputs, outputs, rows, counts)) == []
+    assert counts["python"] == len(rows)
+
+
+@pytest.mark.parametrize("content", [b"", "a b\r\n😀\n\nlast".encode()])
+def test_scanning_a_file(content, tmp_path):
+    (tmp_path / "f").write_bytes(content)
+    text = """out = "";
+        try { s = new Scanner(new File(a)); while (s.hasNextLine()) out += s.nextLine() + "|"; }
+        catch (FileNotFoundException e) { out = e.getMessage(); }"""
+    counts, rows = Counter(), [(str(tmp_path / name),) for name in ("f", "absent", "")]
+    assert list(differences(text, (Port("a"),), (Port("out"),), rows, counts)) == []
     assert counts["python"] == len(rows)
 
 

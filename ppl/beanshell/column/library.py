@@ -33,6 +33,7 @@ from ppl.beanshell.column.values import (
     Unknown,
     Value,
 )
+from ppl.runtime.java.system import PROPERTIES
 from ppl.runtime.kernels.tree import Expr, Int, Name, Text
 
 _PARSERS = {
@@ -137,6 +138,10 @@ def static_method(kind: str, name: str, machine: Machine, *values: Value) -> Val
             return Term(strings.compiled(machine, pattern), PATTERN)
         case "Pattern", "matches", Term(pattern, Type("String")), Term(text, Type("String")):
             return Term(call("matches", text, strings.compiled(machine, pattern)), BOOLEAN)
+        case "System", "getProperty", Term(Text(key), Type("String")) if key in PROPERTIES:
+            return Term(Text(PROPERTIES[key]), STRING)
+        case "System", "lineSeparator":
+            return Term(Text(PROPERTIES["line.separator"]), STRING)
         case "Math", *_ if result := _math(name, arguments):
             return result
     raise _no_kernel(f"{kind}.{name}", arguments)

@@ -129,6 +129,8 @@ class Calls(Assignments):
         if owner := self._class(node.target):
             return self._static(node, owner, node.name, arguments)
         receiver = early or self.value(node.target)
+        if node.name == "iterator":
+            self.facts.treat_alike(receiver.types)
 
         def rule(type: Type, *types: Type) -> Outcome:
             if type == NULL:

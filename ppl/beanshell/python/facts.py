@@ -45,6 +45,12 @@ class Facts:
         self._changed.update(cells)
         self.outdated |= not self._trusted.isdisjoint(cells)
 
+    def treat_alike(self, types: Types) -> None:
+        """No test could tell a constant list from another, so one value must not be either."""
+        cells = [type.cells[0] for type in types if type.name == "java.util.ArrayList"]
+        if not self._changed.isdisjoint(cells):
+            self.change(*cells)
+
     def is_constant(self, type: Type) -> bool:
         """Whether this is a list that nothing in the script changes."""
         if type.name != "java.util.ArrayList" or type.cells[0] in self._changed:

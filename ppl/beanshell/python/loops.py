@@ -162,7 +162,9 @@ class Loops(Statements):
             found.update(items if unboxed else map(boxed, items))
             return Outcome(template, frozenset({type}))
 
-        source = self.dispatch(rule, self.value(node.items))
+        walked = self.value(node.items)
+        self.facts.treat_alike(walked.types)
+        source = self.dispatch(rule, walked)
         if not source.types:
             self.run(source)
             return

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
+from functools import cmp_to_key
 from typing import Any, TypeVar
 
+from ppl.runtime.java.boxes import compare_reals
 from ppl.runtime.java.failures import EvalError
 from ppl.runtime.java.integers import int8
 from ppl.runtime.java.objects import to_string
@@ -58,6 +60,10 @@ def store(array: MutableSequence[T], index: int, value: T) -> None:
 
 def listing(items: Iterable[object] | None) -> str:
     return "null" if items is None else f"[{', '.join(map(to_string, items))}]"
+
+
+def sort_reals(array: list[float]) -> None:
+    array.sort(key=cmp_to_key(compare_reals))
 
 
 def fill(array: list[T], value: T) -> None:

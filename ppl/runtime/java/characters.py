@@ -58,13 +58,13 @@ def lower(character: str) -> str:
     return _known(character, character.lower()[0])
 
 
-def upper_case(text: str) -> str:
+def upper_case(text: str, _locale: object = None) -> str:
     if text.isascii():
         return text.upper()
     return to_units("".join(_known(part, part.upper()) for part in from_units(text)))
 
 
-def lower_case(text: str) -> str:
+def lower_case(text: str, _locale: object = None) -> str:
     if text.isascii():
         return text.lower()
     text = from_units(text)

@@ -14,7 +14,7 @@ from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.throwables import IllegalArgumentException
 from ppl.runtime.java.utf16 import to_units, well_formed
 
-_FIXED = {
+PROPERTIES = {
     "line.separator": "\n",
     "file.separator": "/",
     "path.separator": ":",
@@ -42,11 +42,11 @@ class Console:
 
 
 def knows_property(name: str | None, *_: object) -> bool:
-    return name in _FIXED or name in _FOLDERS
+    return name in PROPERTIES or name in _FOLDERS
 
 
 def get_property(name: str, _default: str | None = None) -> str:
-    return _FIXED.get(name) or to_units(str(_FOLDERS[name]()))
+    return PROPERTIES.get(name) or to_units(str(_FOLDERS[name]()))
 
 
 def get_variable(name: str) -> str | None:

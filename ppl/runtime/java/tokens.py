@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import re
+from contextlib import closing
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ppl.runtime.java.characters import WHITE_SPACE
+from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.iterators import Iterator
 from ppl.runtime.java.throwables import IllegalStateException, NoSuchElementException
 from ppl.runtime.java.utf16 import from_units, has_surrogates, to_units
+
+if TYPE_CHECKING:
+    from ppl.runtime.java.files import File
 
 _LINE = re.compile("([^\n\r\x85\u2028\u2029]*)(?:\r\n|.|$)", re.DOTALL)
 
@@ -75,3 +81,14 @@ class Scanner:
 
     def close(self) -> None:
         self.text = None
+
+
+def scan_file(file: File) -> Scanner:
+    from ppl.runtime.java.streams import FileInputStream
+
+    with closing(FileInputStream(file)) as stream:
+        try:
+            return Scanner(to_units(stream.read_all().decode()))
+        except UnicodeDecodeError:
+            # Java stops silently, somewhere in the buffer before the first bad byte.
+            raise Unsupported("a Scanner on a file that is not UTF-8") from None

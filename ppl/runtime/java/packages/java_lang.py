@@ -82,6 +82,9 @@ define(
         "String repeat(int)": strings.repeat,
         "String toUpperCase()": characters.upper_case,
         "String toLowerCase()": characters.lower_case,
+        # The library has only English locales.
+        "String toUpperCase(Locale)": characters.upper_case,
+        "String toLowerCase(Locale)": characters.lower_case,
         "boolean equalsIgnoreCase(String?)": strings.equals_ignore_case,
         "boolean contentEquals(CharSequence)": "{0} == str({1})",
         "int compareTo(String)": strings.compare_to,

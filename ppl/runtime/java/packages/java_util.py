@@ -12,7 +12,7 @@ from ppl.runtime.java.maps import Entry, Hashtable, Map, TreeMap
 from ppl.runtime.java.packages import java_util_codes, java_util_dates  # noqa: F401
 from ppl.runtime.java.randoms import Random
 from ppl.runtime.java.table import Implementation, Member, define, define_exceptions
-from ppl.runtime.java.tokens import Scanner, StringTokenizer
+from ppl.runtime.java.tokens import Scanner, StringTokenizer, scan_file
 
 _APPEND = "({0}.append({1}), True)[-1]"
 _INDEX = "{0}[{1}]"
@@ -302,6 +302,7 @@ define(
     members={
         "static Arrays$ArrayList<E> asList(E[])": FixedList,
         "static void sort(C[])": containers.sort_array,
+        "static void sort(double[])": arrays.sort_reals,
         "static void fill(E[], E)": arrays.fill,
         "static String toString(Object[]?)": arrays.listing,
         **{f"static void sort({kind}[])": "{0}.sort()" for kind in ("int", "long", "char")},
@@ -336,6 +337,7 @@ define(
     extends="Iterator",
     members={
         "new(String)": Scanner,
+        "new(File)": Member(scan_file, Effect.READS),
         "boolean hasNext()": Scanner.has_next,
         "String next()": Scanner.next,
         "void remove()": None,
