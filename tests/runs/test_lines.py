@@ -198,3 +198,14 @@ def test_bytes_that_are_not_text_are_replaced_as_in_taverna_but_not_silently():
     result = run(flow, {"a": b"caf\xe9"})
     assert result.outputs == {"out": "caf\ufffd"}
     assert "were not UTF-8" in result.notes[0]
+
+
+def test_many_tiny_files_keep_their_order_among_large_and_compressed_ones(tmp_path):
+    texts = [f"{n} a\r\n{n} b" if n % 7 else "" for n in range(60)]
+    texts[20] = "large file\n" * 10_000
+    for number, text in enumerate(texts):
+        data = ("\ufeff" * (number % 2) + text).encode()
+        (tmp_path / f"{number:02}").write_bytes(data if number % 5 != 1 else gzip.compress(data))
+    flow = workflow("copy", "lines:1", ["lines -> out"])
+    expected = [line for text in texts for line in text.splitlines()]
+    assert run(flow, {"lines": Lines(tmp_path)}).outputs == {"out": expected}

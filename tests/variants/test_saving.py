@@ -62,6 +62,8 @@ def test_records_may_be_changed_and_get_new_fields(tmp_path):
     [
         lambda sites: sites.filter(lambda site: False),
         lambda sites: sites.transform(lambda site: []),
+        lambda sites: sites.filter(lambda site: False).cache(),
+        lambda sites: sort_sites(sites.filter(lambda site: False)),
     ],
 )
 def test_no_sites_give_the_header(tmp_path, build):
@@ -70,18 +72,6 @@ def test_no_sites_give_the_header(tmp_path, build):
         copied(write(tmp_path / "data", header, lines), tmp_path / "out", build).read_text()
         == header
     )
-
-
-@pytest.mark.parametrize(
-    "build",
-    [
-        lambda sites: sites.filter(lambda site: False).cache(),
-        lambda sites: sort_sites(sites.filter(lambda site: False)),
-    ],
-)
-def test_no_sites_after_a_shuffle_give_a_valid_file(tmp_path, build):
-    path = write(tmp_path / "data", *random_vcf(15, 10, 2))
-    assert body(copied(path, tmp_path / "out", build, compressed=True)) == []
 
 
 def test_sorting_gives_bcftools_order(tmp_path):

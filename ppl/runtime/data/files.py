@@ -44,6 +44,7 @@ def open_file(location: str) -> BinaryIO:
 
 
 def compression_in(file: BinaryIO) -> str | None:
+    file.seek(0)
     head = file.read(10)
     file.seek(0)
     return next((name for name, magic in _MAGIC.items() if magic.match(head)), None)

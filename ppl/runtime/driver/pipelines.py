@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ppl.runtime.data.files import SourceFile, find_files
@@ -21,16 +23,17 @@ from ppl.runtime.driver.stages import Execution
 from ppl.runtime.errors import UsageError
 from ppl.runtime.execution.commits import Commit, Saved, Task
 from ppl.runtime.execution.stage_work import StageWork
-from ppl.runtime.formats.base import Piece, Saver, Split
+from ppl.runtime.formats.base import Loader, Piece, Saver, Split
 from ppl.runtime.job import Stage
 from ppl.runtime.operations import Apply, Concatenate, Cross, GroupByKey, JoinByKey, Read, reads
 from ppl.runtime.options import File, Input, Lines, RunOptions
 from ppl.runtime.outputs.writers import WRITERS
 from ppl.runtime.records import shuffle
+from ppl.runtime.records.batches import take
 from ppl.runtime.records.job import REQUIRED, PipelineJob
-from ppl.runtime.records.saving import UNNUMBERED, NumberWork
+from ppl.runtime.records.saving import UNNUMBERED, NumberWork, RecordSink
 from ppl.runtime.records.work import RecordWork
-from ppl.runtime.sizes import MIB
+from ppl.runtime.sizes import KIB, MIB
 from ppl.runtime.storage import arrow_file, is_url, share_with_companions
 
 _SPLITS_PER_WORKER = 4
@@ -124,6 +127,7 @@ class PipelineExecution(Execution):
 
     def run(self) -> None:
         self._sides: dict[str, Any] = {}
+        self._first_splits: list[tuple[Loader[Any], Split]] = []
         for number, (name, setting) in enumerate(self._job.settings.items()):
             if name not in self._bound:
                 self._sides[name] = "default", setting.default
@@ -135,7 +139,27 @@ class PipelineExecution(Execution):
                     location = share_with_companions(location, shared / f"side-{number}")
                 self._sides[name] = "file", location
         super().run()
+        self._keep_headers()
         self._number_outputs()
+
+    def _keep_headers(self) -> None:
+        """If no record got through a shuffle, a saver still needs its input's header."""
+        for number, (save, saved) in enumerate(self._ledger.saves):
+            if save.saver is None or any(piece.file for piece in saved):
+                continue
+            kind, name = save.saver.record_type, f"header-{number}-{self._settings.round}"
+            batches = (
+                batch
+                for loader, split in self._first_splits
+                if loader.record_type == kind
+                for batch in loader.read(split, KIB)
+            )
+            with ExitStack() as cleanup:
+                sink, commit = RecordSink(save, name, self._settings, cleanup), Commit(0)
+                for batch in islice(batches, 1):
+                    sink.add(take(batch, np.empty(0, np.int64)))
+                sink.commit(commit)
+            saved += commit.saved
 
     def _splits(self, read: Read) -> list[Split]:
         files = self._files(read.port)
@@ -172,6 +196,7 @@ class PipelineExecution(Execution):
         match source:
             case Read():
                 splits = self._splits(source)
+                self._first_splits += [(source.loader, split) for split in splits[:1]]
                 nbytes = sum(split.nbytes for split in splits)
                 work, spans = replace(work, splits=tuple(splits)), self._split_tasks(splits, costly)
             case GroupByKey() | JoinByKey():

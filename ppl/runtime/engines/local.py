@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -22,6 +23,8 @@ T = TypeVar("T")
 
 # About twice what it takes to start worker processes.
 _WORTH_PROCESSES_SECONDS = 0.8
+# The share of the cores that threads may leave unused.
+_TOO_IDLE = 0.3
 # One interpreter can keep this many of even the shortest tools going.
 _MOST_TOOL_THREADS = 4
 
@@ -30,7 +33,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker(driver: int) -> None:
+def _start_worker(driver: int, collect_after: int) -> None:
     def end_with_driver() -> None:
         # A worker that outlived a killed driver would race with the resumed run.
         while os.getppid() == driver:
@@ -40,6 +43,7 @@ def _start_worker(driver: int) -> None:
     # Ctrl-C is the driver's to handle. Unlike SIG_IGN, a handler is not passed on to tools.
     signal.signal(signal.SIGINT, lambda *_: None)
     os.dup2(2, 1)
+    gc.set_threshold(collect_after)
     threading.Thread(target=end_with_driver, daemon=True).start()
 
 
@@ -51,6 +55,28 @@ def _at_most(count: int, submit: Callable[[Task], Future[T]], tasks: deque[Task]
         done, running = wait(running, return_when=FIRST_COMPLETED)
         for future in done:
             yield future.result()
+
+
+def _in_threads(work: Work, waiting: deque[Task], width: int) -> Generator[Commit]:
+    crew = processes.Crew()
+    with ThreadPoolExecutor(width, initializer=crew.join) as threads, closing(crew):
+        yield from _at_most(width, lambda task: threads.submit(work.run, task), waiting)
+
+
+def _while_parallel(work: Work, waiting: deque[Task], width: int) -> Iterator[Commit]:
+    """Runs tasks in threads, unless they turn out to wait for each other in Python."""
+    wall, processor = time.monotonic(), time.process_time()
+    mine = waiting.copy()
+    waiting.clear()
+    with closing(_in_threads(work, mine, width)) as commits:
+        for done, commit in enumerate(commits, 1):
+            yield commit
+            seconds = time.monotonic() - wall
+            idle = 1 - (time.process_time() - processor) / seconds / min(width, _cores())
+            to_gain = idle * seconds * len(mine) / max(done, width)
+            if idle > _TOO_IDLE and to_gain > _WORTH_PROCESSES_SECONDS:
+                waiting += mine
+                mine.clear()
 
 
 class LocalEngine(Engine):
@@ -71,14 +97,14 @@ class LocalEngine(Engine):
         width = min(self.workers, len(tasks), work.max_tasks or self.workers)
         if width <= 1:
             yield from map(work.run, tasks)
-        elif work.native or (work.waits and width <= _MOST_TOOL_THREADS):
-            crew = processes.Crew()
-            with ThreadPoolExecutor(width, initializer=crew.join) as threads, closing(crew):
-                yield from _at_most(width, lambda task: threads.submit(work.run, task), waiting)
-        else:
-            if not (work.costly or self._pool):
-                yield from self._while_quick(work, waiting)
-            yield from self._in_processes(work, waiting, width)
+            return
+        if work.native:
+            yield from _while_parallel(work, waiting, width)
+        elif work.waits and width <= _MOST_TOOL_THREADS:
+            yield from _in_threads(work, waiting, width)
+        elif not (work.costly or self._pool):
+            yield from self._while_quick(work, waiting)
+        yield from self._in_processes(work, waiting, width)
 
     def _while_quick(self, work: Work, waiting: deque[Task]) -> Iterator[Commit]:
         """Runs tasks here for as long as the rest would be done before processes could help."""
@@ -97,7 +123,9 @@ class LocalEngine(Engine):
             from loky import ProcessPoolExecutor
 
             self._pool = ProcessPoolExecutor(
-                self.workers, initializer=_start_worker, initargs=(os.getpid(),)
+                self.workers,
+                initializer=_start_worker,
+                initargs=(os.getpid(), gc.get_threshold()[0]),
             )
             self._cleanup.callback(self._pool.shutdown, kill_workers=True)
         shared = work.share()

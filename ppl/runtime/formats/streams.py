@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from isal import igzip, igzip_lib
 
-from ppl.runtime.data.files import compression_of, decompress, open_file
+from ppl.runtime.data.files import compression_in, decompress, open_file
 from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.formats import bgzf
 from ppl.runtime.formats.base import Split
@@ -27,7 +27,8 @@ def container_of(location: str) -> str | None:
     with open_file(location) as file:
         if bgzf.starts_block(file.read(bgzf.HEADER_BYTES)):
             return "bgzf"
-    if (compression := compression_of(location)) == "zip":
+        compression = compression_in(file)
+    if compression == "zip":
         raise UsageError(f"{location} is a zip archive. Unpack it first.")
     return compression
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from itertools import chain
 from typing import Any, Self, TypeAlias
 
@@ -149,11 +149,30 @@ def concat(batches: Sequence[Values]) -> Values:
     return list(chain.from_iterable(map(records, batches)))
 
 
+def gathered(batches: Iterable[Values], least_bytes: int) -> Iterator[Values]:
+    """Joins small arrays, such as the lines of tiny files. Other batches may differ in headers."""
+    pending: list[Values] = []
+    size = 0
+    for batch in batches:
+        joins = isinstance(batch, pa.Array) and batch.nbytes < least_bytes
+        if pending and (size >= least_bytes or not joins):
+            yield concat(pending)
+            pending, size = [], 0
+        if joins:
+            pending.append(batch)
+            size += nbytes(batch)
+        else:
+            yield batch
+    yield from [concat(pending)] if pending else []
+
+
 def _size_of(record: Any) -> int:
     if isinstance(record, dict):
         return sys.getsizeof(record) + nbytes(list(record.values()))
     if isinstance(record, list | tuple):
         return sys.getsizeof(record) + nbytes(list(record))
+    if is_dataclass(record) and not isinstance(record, type):
+        return sys.getsizeof(record) + nbytes([getattr(record, f.name) for f in fields(record)])
     # An object of a library or of the user hides its size.
     return max(sys.getsizeof(record), 0 if type(record).__module__ == "builtins" else 512)
 

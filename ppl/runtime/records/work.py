@@ -21,7 +21,7 @@ from ppl.runtime.formats.text import Text
 from ppl.runtime.job import Scan
 from ppl.runtime.operations import Apply, Cross, GroupByKey, JoinByKey, Read
 from ppl.runtime.records import aggregates, keys, pairing, parts, running, shuffle, text_functions
-from ppl.runtime.records.batches import Values
+from ppl.runtime.records.batches import Values, gathered
 from ppl.runtime.records.embedded import RunningWorkflow
 from ppl.runtime.records.functions import Running
 from ppl.runtime.records.keys import Bound
@@ -54,12 +54,14 @@ class RecordWork(StageWork):
         users += [save.saver for save in stage.saves if save.saver]
         match source:
             case Read(loader=Text()):
-                return all(getattr(u, "native", False) or text_functions.has(u) for u in users)
+                users = [user for user in users if not text_functions.has(user)]
             case Read(loader=loader) if not self.large:
-                return all(getattr(user, "native", False) for user in (loader, *users))
+                users.append(loader)
             case GroupByKey(reducer=str()):
-                return all(getattr(user, "native", False) for user in users)
-        return False
+                pass
+            case _:
+                return False
+        return all(getattr(user, "native", False) for user in users)
 
     @property
     def costly(self) -> bool:
@@ -168,7 +170,7 @@ class _Attempt:
         folder, source = work.settings.work_folder, work.stage.source
         match source:
             case Read():
-                return self._read(source)
+                return gathered(self._read(source), work.settings.sizes.batch_bytes // 16)
             case Scan(column):
                 return parts.scan(folder, work.datasets[column], span.start, span.stop)
             case Cross((left, right)):
