@@ -14,7 +14,7 @@ EXTRAS = {
     "spark": ("pyspark",),
     "mapreduce": ("mrjob",),
     "jvm": ("jpype", "jgo"),
-    "bio": ("numba", "pysam"),
+    "bio": ("fastavro", "numba", "pysam"),
     "plot": ("matplotlib",),
     "web": ("fastwarc", "py3langid", "resiliparse", "scipy", "sentencex", "textblob"),
 }
