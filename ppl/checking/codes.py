@@ -49,6 +49,7 @@ TITLES = {
     "tool-syntax": "A command cannot be parsed",
     "tool-evaluated-tag": "The shell would run a value as code",
     "tool-relocation": "A moved path has characters that the shell acts on",
+    "tool-fixed-file": "Every call overwrites the same file",
     "tool-tag-in-code": "A value lands in another language's code",
     "tool-program-from-data": "A value names the program to run",
     "tool-output-run": "A program's output is run as a command",

@@ -209,6 +209,8 @@ def test_csv_is_read_as_javacsv_does(fields, last):
         CSV.replace("\n", "\r"),
         CSV[:-1],
         CSV.replace(",", " , "),
+        "sep=,\n" + CSV,
+        "sep=|\r\n" + CSV.replace(",", "|"),
     ],
 )
 def test_csv_as_people_save_it(text):

@@ -227,6 +227,15 @@ def test_with_several_tools_an_item_is_finished_before_the_next_begins(tmp_path)
     assert (tmp_path / "log").read_text().split() == ["once", *expected]
 
 
+def test_tools_that_hand_over_in_a_fixed_file_do_not_run_side_by_side(tmp_path):
+    write = tool(f"printf %%a%% > {tmp_path}/shared; sleep 0.01", "a")
+    read = tool(f"cat {tmp_path}/shared%%wait%%", "wait")
+    links = ["a -> Write.a", "Write.STDOUT -> Read.wait", "Read.STDOUT -> out"]
+    items = [str(n) for n in range(30)]
+    result = run(workflow("w", "a", links, Write=write, Read=read), {"a": items}, workers=4)
+    assert result.outputs == {"out": items}
+
+
 def slow_run(folder, *, in_processes=False):
     """A tool with a file input runs in worker processes, and one without in threads."""
     text = f"a=VALUE; echo $a >> '{folder}/log'; sleep 0.01; printf $a"

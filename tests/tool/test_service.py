@@ -77,6 +77,27 @@ def test_a_relocated_path_may_not_change_the_command():
     assert activity.needs().programs == ("/né w/a",)
 
 
+@pytest.mark.parametrize(
+    ("command", "path"),
+    [
+        ("a %%v%% > /data/out; b", "/data/out"),
+        ("a %%v%% -o ~/out.png", "~/out.png"),
+        ('a %%v%% >"$HOME/out"', "~/out"),
+        ('T=/data; a %%v%% >"$T/x"', "/data/x"),
+        ("set -o pipefail; a | tee /data/x", "/data/x"),
+        ("convert %%v%% /tmp/x.png; identify /tmp/x.png", "/tmp/x.png"),
+        ("a >/data/a.log; grep x /data/a.log", "/data/a.log"),
+        ("a >/data/a.log 2>/dev/null; b >out; c -o /data/", None),
+        ("a >/data/%%v%% >/data/$$ >/data/$(date) >/data/%%uniqueID%%", None),
+        ("T=/data/x; T=$(mktemp); a >$T", None),
+        ("java -jar /opt/a.jar x; java -jar /opt/a.jar y", None),
+    ],
+)
+def test_a_file_that_every_call_overwrites(command, path):
+    activity, warnings = build(command)
+    assert (activity.command.fixed_file, "tool-fixed-file" in warnings) == (path, bool(path))
+
+
 def test_inputs_that_cannot_be_given():
     unlinked = bean("<command/><inputs><entry><string>a</string><input/></entry></inputs>")
     assert refusal(unlinked) == ("tool-input", "blocked")

@@ -132,6 +132,8 @@ class Command:
     shell: tuple[str, ...] = DEFAULT_SHELL
     # The program and its arguments, if the script is no more than that and so needs no shell.
     words: tuple[Template, ...] = ()
+    # A file that every call overwrites, so that calls must not overlap.
+    fixed_file: str | None = None
 
     def through_shell(self, values: Mapping[str, str | Items]) -> list[str]:
         """The arguments that run the script."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -122,7 +123,11 @@ class SpreadsheetImport(Activity):
             # Unlike a CSV file, a workbook has blank rows below its data.
             return islice(chain(read(content), repeat([], min(length or 0, MAX_ROWS))), length)
         text = content.decode("utf-8-sig")
-        delimiter = delimited.delimiter_of(text) if self.columns.end > 0 else ","
+        # Excel obeys this first line, and does not show it.
+        if declared := re.match(r"sep=([,;|\t])(\r\n?|\n)", text):
+            delimiter, text = declared[1], text[declared.end() :]
+        else:
+            delimiter = delimited.delimiter_of(text) if self.columns.end > 0 else ","
         if delimiter != ",":
             workspace.counts["spreadsheet_not_comma_separated"] += 1
         return islice(delimited.read_rows(text, delimiter), length)

@@ -21,7 +21,7 @@ def read_rows(text: str, delimiter: str) -> Iterator[Row]:
     space = " \t".replace(delimiter, "")
     field = re.compile(
         rf'[{space}]*+(?:"((?:[^"]++|"")*+)"[{space}]*+|(?!")([^{delimiter}\r\n]*+))'
-        rf"({delimiter}|\r\n?|\n|\Z)"
+        rf"([{delimiter}]|\r\n?|\n|\Z)"
     )
     row: Row = []
     position = 0

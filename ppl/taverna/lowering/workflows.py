@@ -13,6 +13,7 @@ from ppl.plan.fusion import fuse
 from ppl.plan.passes import optimise
 from ppl.runtime.activities.base import Activity, Effect, Port
 from ppl.runtime.activities.constant import Constant
+from ppl.runtime.activities.tool import Tool
 from ppl.runtime.job import Job
 from ppl.runtime.operations import Load, Program
 from ppl.runtime.steps import SIDE_EFFECTS, Call, Retry, Step, effects_of
@@ -125,8 +126,10 @@ class _Lowering:
 
     def _keeps_job_limit(self, activity: Activity) -> bool:
         """Running tools side by side is the point, and the scripts around them go along."""
+        if isinstance(activity, Tool):
+            return activity.command.fixed_file is not None
         if activity.mode() is None:
-            return Effect.NETWORK in activity.effects() and Effect.PROCESS not in activity.effects()
+            return Effect.NETWORK in activity.effects()
         return bool(effects_of([activity]) & SIDE_EFFECTS) and not self._runs_tools
 
     def _step(self, node: Node) -> Step:
