@@ -53,7 +53,8 @@ def main() -> int:
     if unknown := set(options.parts) - set(_PARTS):
         parser.error(f"there is no part {unknown.pop()}")
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for slowing in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
+        os.environ.pop(slowing, None)
     options.folder.mkdir(parents=True, exist_ok=True)
     bench, rows = Bench(options.folder.absolute(), options.scale, options.rounds), []
     print(HEADING)

@@ -106,14 +106,14 @@ def demonstration_mapreduce(bench: Bench) -> Iterator[Comparison]:
 
 
 def demonstration_pig(bench: Bench) -> Iterator[Comparison]:
-    source = _lines(bench)
+    source = inputs.text(bench.folder, count := bench.size(1_000_000))
     installation.install()
     script = BASELINES / "pig_demonstration.py"
     parameters = {"python": sys.executable, "script": script, "input": source, "out": bench.out}
     pig = [installation.HOME / "bin" / "pig", "-x", "local"]
     pig += [word for name, value in parameters.items() for word in ("-p", f"{name}={value}")]
     yield from bench.compare(
-        "Demonstration, Pig",
+        f"Demonstration on {count:,} lines, Pig",
         _demonstration(bench, source, "--engine", "pig", "--master", "local"),
         {"Pig with streaming Python": ([*pig, BASELINES / "demonstration.pig"], 1)},
         in_any_order,
@@ -171,7 +171,7 @@ def _reads(bench: Bench, count: int) -> tuple[Words, Path]:
 
 
 def base_quality_spark(bench: Bench) -> Iterator[Comparison]:
-    ours, sam = _reads(bench, count := bench.size(2_000_000))
+    ours, sam = _reads(bench, count := bench.size(5_000_000))
     yield from bench.compare(
         f"Base quality of {count:,} reads, warm Spark",
         bench.warm_spark([*ours, *_ON_SPARK]),
@@ -181,7 +181,7 @@ def base_quality_spark(bench: Bench) -> Iterator[Comparison]:
 
 
 def base_quality_mapreduce(bench: Bench) -> Iterator[Comparison]:
-    ours, sam = _reads(bench, count := bench.size(200_000))
+    ours, sam = _reads(bench, count := bench.size(100_000))
     yield from bench.compare(
         f"Base quality of {count:,} reads, MapReduce",
         [*ours, *_ON_MAPREDUCE],
