@@ -15,7 +15,7 @@ from ppl.runtime.steps import effects_of, needs_of
 from ppl.taverna import limits
 from ppl.taverna.analysis import Analysis, Choices, Node, Scope
 from ppl.taverna.diagnostics import Diagnostic, Position, Status, WorkflowError, status_of
-from ppl.taverna.hazards import tools_in_different_tasks
+from ppl.taverna.hazards import limit_writers_of_fixed_files, tools_in_different_tasks
 from ppl.taverna.model import Nested, Workflow
 from ppl.taverna.readers import read
 
@@ -122,6 +122,8 @@ def _check(path: Path, choices: Choices) -> Report:
     report.diagnostics += _check_choices(report, document.workflow, choices)
     report.diagnostics += _check_output_names(document.workflow)
     tools = [node for node in report.nodes if Effect.PROCESS in effects_of(node.activities)]
+    if any(node.mode is None for node in tools):
+        report.diagnostics += limit_writers_of_fixed_files(scope)
     if len(tools) > 1 and report.status == "translatable":
         positions = {node.path: node.processor.position for node in report.nodes}
         report.diagnostics += tools_in_different_tasks(report.job, positions)

@@ -15,7 +15,18 @@ import ppl
 from ppl import RunError, UsageError
 from ppl.runtime.storage import path_of
 from tests.semantics.scripts import FLATTEN, PAIR, PIECES
-from tests.support import TINY, E, command, command_line, json_lines, parts, plain, report_in, run
+from tests.support import (
+    TINY,
+    E,
+    checked,
+    command,
+    command_line,
+    json_lines,
+    parts,
+    plain,
+    report_in,
+    run,
+)
 from tools.authoring import constant, dot, save, script, tool, workflow
 
 SPLIT = script(
@@ -227,13 +238,26 @@ def test_with_several_tools_an_item_is_finished_before_the_next_begins(tmp_path)
     assert (tmp_path / "log").read_text().split() == ["once", *expected]
 
 
-def test_tools_that_hand_over_in_a_fixed_file_do_not_run_side_by_side(tmp_path):
-    write = tool(f"printf %%a%% > {tmp_path}/shared; sleep 0.01", "a")
-    read = tool(f"cat {tmp_path}/shared%%wait%%", "wait")
-    links = ["a -> Write.a", "Write.STDOUT -> Read.wait", "Read.STDOUT -> out"]
+@pytest.mark.parametrize("writer", ["tool", "script", "script with a constant"])
+def test_steps_that_hand_over_in_a_fixed_file_do_not_run_side_by_side(tmp_path, writer):
+    file = f"{tmp_path}/shared.txt"
+    text = 'w = new FileWriter(path); w.write(a); w.close(); STDOUT = "";'
+    write = {
+        "tool": tool(f"printf %%a%% > {file} # %%path%%", "a path"),
+        "script": script(text.replace("path", f'"{file}"'), "a path", "STDOUT"),
+        "script with a constant": script(text, "a path", "STDOUT"),
+    }[writer]
+    flow = workflow(
+        "w",
+        "a",
+        ["a -> Write.a", "C.value -> Write.path", "Write.STDOUT -> Read.go", "Read.STDOUT -> out"],
+        C=constant(file if "constant" in writer else ""),
+        Write=write,
+        Read=tool(f"sleep 0.01; cat {file}%%go%%", "go"),
+    )
     items = [str(n) for n in range(30)]
-    result = run(workflow("w", "a", links, Write=write, Read=read), {"a": items}, workers=4)
-    assert result.outputs == {"out": items}
+    assert [warning.code for warning in checked(flow).warnings] == ["tool-fixed-file"]
+    assert run(flow, {"a": items}, workers=4).outputs == {"out": items}
 
 
 def slow_run(folder, *, in_processes=False):

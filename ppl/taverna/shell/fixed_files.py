@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from ppl.taverna.shell.evaluation import Analysis
 from ppl.taverna.shell.syntax import ASSIGNMENT, EXPANSION, Simple, Word
 
 _OUTPUT_OPTIONS = ("-o", "-O", "-out", "-output", "--output")
@@ -44,7 +45,17 @@ def _overwritten(command: Simple) -> Iterator[Word]:
         yield from command.words[1:]
 
 
-def fixed_file(commands: Sequence[Simple]) -> str | None:
+def fixed_file_warning(cause: str) -> tuple[str, str]:
+    return (
+        f"{cause}, so the processor keeps its own limit on parallel jobs.",
+        "To use all workers, give each call a file of its own, or if that file does not matter, "
+        "set max_jobs in an overrides file.",
+    )
+
+
+def fixed_file(analysis: Analysis) -> str | None:
+    # Those without a program still assign and redirect.
+    commands = [*analysis.commands, *(one for one in analysis.script.commands if not one.words)]
     variables = _variables(commands)
     written = [_fixed_text(word, variables) for one in commands for word in _overwritten(one)]
     # Which argument a program writes is unknown, but a temporary file that two of them name is one.

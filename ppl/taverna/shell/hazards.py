@@ -27,15 +27,6 @@ def warn(analysis: Analysis, data: Mapping[str, str], site: Site) -> None:
         site.warn(*warning)
 
 
-def warn_of_fixed_file(path: str, site: Site) -> None:
-    site.warn(
-        "tool-fixed-file",
-        f"Every call overwrites {path}, so calls keep to the processor's limit on parallel jobs.",
-        "To use all workers, give it a command that writes in its own folder, or if that file "
-        "does not matter, set max_jobs in an overrides file.",
-    )
-
-
 def _code_in_other_languages(analysis: Analysis, data: Mapping[str, str]) -> Iterator[_Warning]:
     for marker, tag in data.items():
         for reading in analysis.readings[marker]:

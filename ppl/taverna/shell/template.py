@@ -13,7 +13,7 @@ from ppl.taverna import limits
 from ppl.taverna.services.base import Site
 from ppl.taverna.shell import hazards
 from ppl.taverna.shell.evaluation import SHELLS, Analysis, Reading, analyse
-from ppl.taverna.shell.fixed_files import fixed_file
+from ppl.taverna.shell.fixed_files import fixed_file, fixed_file_warning
 from ppl.taverna.shell.scanner import scan
 from ppl.taverna.shell.syntax import BUILTINS, Script, ShellSyntaxError
 
@@ -72,10 +72,11 @@ def compile_command(
         _template(analysis.script.text, slots),
         shell,
         tuple(_template(word, slots) for word in words),
-        fixed_file(analysis.commands + [c for c in analysis.script.commands if not c.words]),
+        fixed_file(analysis),
     )
     if command.fixed_file:
-        hazards.warn_of_fixed_file(command.fixed_file, site)
+        cause = f"Every call overwrites {command.fixed_file}"
+        site.warn("tool-fixed-file", *fixed_file_warning(cause))
     programs = [*(shell[:1] if shell != DEFAULT_SHELL else ()), *analysis.programs]
     return command, tuple(dict.fromkeys(programs))
 
