@@ -39,6 +39,7 @@ TITLES = {
     "xpath-prefix": "An XPath prefix has no namespace",
     "script-syntax": "A script has a syntax error",
     "script-needs-jvm": "A script needs Java",
+    "script-jar": "A script needs a jar that is not at hand",
     "stand-in": "A stand-in does not fit its processor",
     # Tools
     "command-output-depth": "A command cannot give so deep a list",

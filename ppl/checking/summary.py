@@ -57,4 +57,4 @@ def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
         yield f"Stopped  Only by this  {'Code':{width}}  Cause"
         for code, workflows, only_cause, kinds in found:
             detail = f" ({counted(Counter(kinds))})" if len(kinds) > 1 else ""
-            yield f"{workflows:7}  {only_cause:12}  {code:{width}}  {TITLES[code]}{detail}"
+            yield f"{workflows:7}  {only_cause:12}  {code:{width}}  {TITLES.get(code, '')}{detail}"

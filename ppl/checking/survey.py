@@ -14,8 +14,8 @@ from ppl.taverna.readers import is_unpacked_bundle
 from ppl.taverna.report import Report
 
 _SUFFIXES = {".t2flow", ".wfbundle"}
-# Fewer files than this are checked before another process has started.
-_FILES_PER_PROCESS = 16
+# About as many as are checked in the time that a process takes to get going.
+_FILES_PER_TASK = 12
 
 
 def _workflows(path: Path) -> Iterator[Path]:
@@ -63,16 +63,20 @@ def _verdict(check: Callable[[Path], Report], path: Path) -> Verdict:
 def survey(paths: Sequence[Path], check: Callable[[Path], Report]) -> list[Verdict]:
     """In the order of `paths`."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    processes = min(cores or 1, len(paths) // _FILES_PER_PROCESS)
+    processes = min(cores or 1, len(paths) // _FILES_PER_TASK)
     if processes < 2:
         return [_verdict(check, path) for path in paths]
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
+    # Bundles are slow to read, and the first one that a process meets most of all.
+    ordered = sorted(paths, key=lambda path: path.suffix.lower() != ".wfbundle")
     # A forked process has the translator imported already.
     pool = ProcessPoolExecutor(processes, get_context("fork"))
     try:
-        return list(pool.map(partial(_verdict, check), paths, chunksize=4))
+        done = pool.map(partial(_verdict, check), ordered, chunksize=_FILES_PER_TASK)
+        verdicts = dict(zip(ordered, done, strict=True))
+        return [verdicts[path] for path in paths]
     except BrokenProcessPool:
         raise RunError("a process was killed, perhaps for lack of memory") from None
     finally:

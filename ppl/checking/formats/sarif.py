@@ -43,7 +43,7 @@ def render(verdicts: Sequence[Verdict], strict: bool) -> str:
         _result(v.path, diagnostic, strict) for v in verdicts for diagnostic in v.diagnostics
     ]
     codes = sorted({result["ruleId"] for result in results})
-    rules = [{"id": code, "shortDescription": {"text": TITLES[code]}} for code in codes]
+    rules = [{"id": code, "shortDescription": {"text": TITLES.get(code, code)}} for code in codes]
     run = {"tool": {"driver": {"name": "ppl", "version": __version__, "rules": rules}}}
     log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run | {"results": results}]}
     return json.dumps(log, indent=2)
