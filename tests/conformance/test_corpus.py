@@ -46,6 +46,21 @@ def test_every_file_gets_a_verdict_with_its_reasons(workflows):
             assert {error["processor"] for error in errors(workflow)} <= paths
 
 
+def test_an_offline_workflow_is_held_back_only_by_a_registry_or_ssh(workflows):
+    offline = {
+        name: {error["code"] for error in errors(workflow)}
+        for name, workflow in workflows.items()
+        if name not in INVALID
+        and all(p["kind"] in OFFLINE or "splitter" in p["kind"] for p in workflow["processors"])
+    }
+    assert len(offline) == 168
+    assert {name: codes for name, codes in offline.items() if codes} == {
+        "scape/MatchboxHadoopApi.t2flow": {"tool-ssh"},
+        "t2flow-parser/component_using_workflow.t2flow": {"component"},
+        "taverna-language/component_simple.t2flow": {"component"},
+    }
+
+
 def test_every_translatable_workflow_renders_a_package_that_builds_the_same_job(
     workflows, tmp_path
 ):
