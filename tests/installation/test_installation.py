@@ -1,0 +1,87 @@
+"""Installs the project as users do, outside the checkout, and runs its main job there."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.shared import ROOT, SAMPLES
+
+pytestmark = pytest.mark.xdist_group("installation")
+
+
+def uv(*words):
+    """It looks for a Python on the PATH, and downloads one if there is none."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    path = os.pathsep.join([*map(str, pyenv.glob("versions/3.*/bin")), os.environ["PATH"]])
+    command = [sys.executable, "-m", "uv", "--quiet", *map(str, words)]
+    subprocess.run(command, env=os.environ | {"PATH": path}, check=True)
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    uv("build", "--out-dir", folder, ROOT)
+    return {
+        "wheel": next(folder.glob("*.whl")),
+        "sdist": next(folder.glob("*.tar.gz")),
+        "git": f"git+{ROOT.as_uri()}",
+    }
+
+
+def whole(*values):
+    return pytest.param(*values, marks=pytest.mark.whole)
+
+
+@pytest.mark.parametrize(
+    ("source", "python"),
+    [
+        ("wheel", "3.13"),
+        ("sdist", "3.11"),
+        whole("wheel", "3.11"),
+        whole("sdist", "3.13"),
+        whole("git", "3.11"),
+        whole("git", "3.13"),
+    ],
+)
+def test_the_base_install_does_the_main_job_without_java(sources, source, python, tmp_path):
+    programs = tmp_path / "my env é" / "bin"
+    uv("venv", "--python", python, programs.parent)
+    uv("pip", "install", "--python", programs / "python", sources[source])
+    shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
+
+    def start(*words):
+        command = [programs / "python", *words]
+        environment = {"PATH": str(programs), "HOME": str(tmp_path)}
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    def printed(*words):
+        done = start(*words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def ppl(*words):
+        return printed("-m", "ppl", *words)
+
+    assert printed("--version").startswith(f"Python {python}.")
+    lines = "--input-lines", "Input=lines.txt"
+    expected = {"Output": ["workbench", "testbench", "parkbench", "sidebench"]}
+    assert json.loads(ppl("run", "demonstration.t2flow", *lines)) == expected
+    assert "translatable" in ppl("check", "demonstration.wfbundle")
+    assert "First_word" in ppl("explain", "demonstration.t2flow", "--format", "html")
+    for target in ("spark", "mapreduce", "pig"):
+        ppl("translate", "demonstration.wfbundle", "--target", target, "--out", target)
+    assert json.loads(ppl("run", "pig", "--engine", "local", *lines)) == expected
+    assert ["at", 2] in json.loads(ppl("run", "word_count.py", "-i", "data=lines.txt"))["result"]
+
+    lacking = start("-m", "ppl", "run", "demonstration.t2flow", *lines, "--engine", "spark")
+    assert lacking.returncode == 2
+    assert "[spark]" in lacking.stderr
+    assert "Traceback" not in lacking.stderr
+    assert subprocess.check_output([programs / "ppl", "--version"]).startswith(b"ppl ")
