@@ -41,7 +41,7 @@ def measure(case: str, items: Path, cores: int, rounds: int) -> tuple[Measuremen
         Call=tool(command, "path"),
     )
     out, printed = items.with_name("out"), items.with_name("printed")
-    ppl = [*PPL, "run", save(flow, items.with_name("calls.t2flow"))]
+    ppl: list[str | Path] = [*PPL, "run", save(flow, items.with_name("calls.t2flow"))]
     ours, theirs = [], []
     for _ in range(rounds):
         shutil.rmtree(out, ignore_errors=True)

@@ -346,7 +346,8 @@ def test_a_run_that_cannot_write_never_looks_complete(tmp_path, limit):
 def test_a_journal_that_cannot_grow_stops_the_run_and_loses_only_the_calls_in_flight(tmp_path):
     words = slow_run(tmp_path)
     full = command(*words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (900, 900)))
-    assert (full.returncode, full.stderr.count("\n")) == (3, 1)
+    assert full.returncode == 3
+    assert full.stderr.endswith("File too large\n")
     assert [entry.name for entry in (tmp_path / "out").iterdir()] == [".work"]
     assert calls(tmp_path / "log")
     assert command(*words, "--resume").returncode == 0
