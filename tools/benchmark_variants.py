@@ -3,7 +3,8 @@
     python -m tools.benchmark_variants [--folder DIR] [--shapes ...] [--forms ...]
 
 Both are whole processes on the same cores. The pipe passes uncompressed BCF between its programs,
-and may decompress in a thread of its own. The goals apply to the default shape and form.
+and may decompress in a thread of its own. The goals apply to the default shape and form, and to
+the first of PIPES.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,11 +47,13 @@ SHAPES = {
 }
 FORMS = {"vcf.gz": "-Oz", "vcf": "-Ov", "bcf": "-Ob"}
 
-PIPE = (
-    "bcftools view --threads 1 -c 1 -V indels -e 'FILTER~\"DUP\"' -Ou {data}"
-    " | bcftools +fill-tags -Ou -- -t F_MISSING"
-    " | bcftools query -f '%CHROM:%POS\\t%F_MISSING\\n' > {out}"
-)
+FILTER = """bcftools view --threads 1 -c 1 -V indels -e 'FILTER~"DUP"' -Ou"""
+# The first gives the share of missing genotypes. The second gives their number, and is quicker.
+PIPES = {
+    "+fill-tags": r"bcftools +fill-tags -Ou -- -t F_MISSING"
+    r" | bcftools query -f '%CHROM:%POS\t%F_MISSING\n'",
+    "N_PASS": r"""bcftools query -f '%CHROM:%POS\t%N_PASS(GT="mis")\n'""",
+}
 HEADER = """##fileformat=VCFv4.2
 ##contig=<ID=1>
 ##FILTER=<ID=DUP,Description="Duplicate">
@@ -104,13 +108,13 @@ def generate(path: Path, shape: Shape) -> None:
 
 def input_for(folder: Path, shape: str, form: str) -> Path:
     if not (path := folder / f"{shape}.{form}").exists():
-        partial = folder / f"partial-{path.name}"
+        unfinished = folder / f"unfinished-{path.name}"
         if form == "vcf.gz":
-            generate(partial, SHAPES[shape])
+            generate(unfinished, SHAPES[shape])
         else:
             source = input_for(folder, shape, "vcf.gz")
-            subprocess.run(["bcftools", "view", FORMS[form], "-o", partial, source], check=True)
-        partial.rename(path)
+            subprocess.run(["bcftools", "view", FORMS[form], "-o", unfinished, source], check=True)
+        unfinished.rename(path)
     return path
 
 
@@ -120,25 +124,31 @@ def run_ppl(data: Path, out: Path) -> Measurement:
     return timed(command, stderr=subprocess.DEVNULL)
 
 
-def check_agreement(out: Path, table: Path) -> None:
+def check_agreement(out: Path, table: Path, whole: int) -> None:
     parts = sorted((out / "result").glob("part-*"))
     ours = [json.loads(line) for part in parts for line in part.read_text().splitlines()]
     theirs = [line.split("\t") for line in table.read_text().splitlines()]
     if [row["key"] for row in ours] != [locus for locus, _ in theirs] or not np.allclose(
-        [row["value"] for row in ours], [1 - float(missing) for _, missing in theirs], atol=1e-6
+        [row["value"] for row in ours],
+        [1 - float(missing) / whole for _, missing in theirs],
+        atol=1e-6,
     ):
         sys.exit("ppl and bcftools disagree")
 
 
 def compare(data: Path, scratch: Path, rounds: int) -> float:
     out, table = scratch / "out", scratch / "table"
-    pipe = PIPE.format(data=shlex.quote(str(data)), out=shlex.quote(str(table)))
-    theirs = best_of(rounds, lambda: timed(pipe))
-    ours = best_of(rounds, lambda: run_ppl(data, out))
-    check_agreement(out, table)
-    ratio = theirs.seconds / ours.seconds
-    print(f"{data.name}: bcftools {theirs}; ppl {ours}; {ratio:.1f}x as fast", flush=True)
-    return ratio
+    ours, ratios = best_of(rounds, lambda: run_ppl(data, out)), []
+    print(f"{data.name}: ppl {ours}", flush=True)
+    for (name, rest), whole in zip(
+        PIPES.items(), (1, SHAPES[data.name.partition(".")[0]].samples), strict=True
+    ):
+        pipe = f"{FILTER} {shlex.quote(str(data))} | {rest} > {shlex.quote(str(table))}"
+        theirs = best_of(rounds, partial(timed, pipe))
+        check_agreement(out, table, whole)
+        ratios.append(theirs.seconds / ours.seconds)
+        print(f"  bcftools with {name}: {theirs}; ppl is {ratios[-1]:.1f}x as fast", flush=True)
+    return ratios[0]
 
 
 def growth(data: Path, scratch: Path) -> float:

@@ -160,6 +160,13 @@ def test_a_pickled_record_keeps_every_digit(tmp_path, form):
     assert str(copy) == str(record)
 
 
+def test_htslib_prints_nothing(tmp_path, capfd):
+    for form in ("plain", "bcf"):
+        batch = batch_of(write(tmp_path / "data", *random_vcf(0, 3, 1), form))
+        assert len(pickle.loads(pickle.dumps(batch.records()))) == 3
+    assert capfd.readouterr().err == ""
+
+
 def test_spellings_that_htslib_reads_too(tmp_path):
     lines = [
         "2\t+5\t.\tA\tG\t1E2\t.\tDP=+3\tDP:GT\t+4:0/1\t5:1\n",

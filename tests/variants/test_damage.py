@@ -72,9 +72,10 @@ def test_a_bad_line(tmp_path, line, message):
         ("BCF\x04", "is not of BCF version 2.2"),
         ("##fileformat=VCFv4.2\n" + GOOD, "the header does not end with"),
         (header_for("AB").replace("\t", " "), "the header does not end with"),
+        ((header_for("AB") + GOOD).replace("\n", "\r"), "its lines end in CR alone"),
         (header_for("AA"), "two samples have the same name"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_header(tmp_path, content, message):
     (path := tmp_path / "data").write_text(content)
@@ -141,6 +142,12 @@ def test_a_run_that_meets_damage_leaves_no_output(tmp_path, form):
         with pytest.raises(RunError, match=f"{path}.* byte [0-9]+"):
             run(job, {"data": path}, out=tmp_path / str(number), sizes=SMALL, keep_going=True)
         assert not (tmp_path / str(number) / "result").exists()
+
+
+def test_a_cut_in_the_last_column_cannot_be_told_from_an_edit_and_is_reported(tmp_path):
+    path = write(tmp_path / "data", header_for("AB"), [GOOD[:-3]])
+    result = run(sample("vcf_qc"), {"data": path})
+    assert "'files whose last line has no line break': 1" in str(result.report)
 
 
 def test_the_command_reports_damage(tmp_path):

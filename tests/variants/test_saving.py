@@ -82,6 +82,17 @@ def test_sorting_gives_bcftools_order(tmp_path):
     assert "".join(body(copied(path, tmp_path / "out", sort_sites))) == expected
 
 
+def test_a_file_for_each_contig_is_sorted_without_a_change_to_any_line(tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    lines = [f"{n}\t1\t.\tA\tG\t12345.678\t.\tMQ=1.50\tGT\t0/1\n" for n in (4, 7, 11)]
+    for name, line in zip("cba", lines, strict=True):
+        contig = f"##contig=<ID={line.split()[0]}>\n#CHROM"
+        write(folder / name, header_for("A").replace("#CHROM", contig), [line])
+    file = saved(job_of(sort_sites, Vcf()), {"data": folder}, tmp_path / "out")
+    assert file.read_text().splitlines(keepends=True)[-3:] == lines
+    assert file.read_text().count("##contig") == 6
+
+
 def test_the_order_of_contigs(tmp_path):
     contigs = ["chr2", "chr10", "chrX", "chrY", "chrM", "chr1_alt", "scaffold9", "scaffold10"]
     lines = [f"{contig}\t1\t.\tA\tG\t.\t.\t.\n" for contig in contigs]

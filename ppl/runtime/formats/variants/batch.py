@@ -99,13 +99,14 @@ class VariantBatch(Batch):
         return taken
 
     def joined(self, others: Sequence[Self]) -> Self | None:
-        if any(other.header != self.header for other in others):
-            return None
         batches = [self, *others]
+        first, *rest = dict.fromkeys(batch.header for batch in batches)
+        if (header := first.shared_with(rest) if rest else first) is None:
+            return None
         data = b"".join(batch._content() for batch in batches)
         lengths = np.concatenate([batch._stops - batch._starts for batch in batches])
         sources = " or ".join(dict.fromkeys(batch._source for batch in batches))
-        return self._packed(self.header, data, lengths, sources)
+        return self._packed(header, data, lengths, sources)
 
     @classmethod
     def empty(cls, header: Header, source: str) -> Self:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
@@ -48,6 +48,9 @@ class BcfHeader(Header):
     filters: tuple[str | None, ...] = ()
     formats: tuple[str | None, ...] = ()
     infos: tuple[str | None, ...] = ()
+
+    def shared_with(self, others: Sequence[Header]) -> None:
+        """A merged header would number things anew."""
 
     def numbers_like(self, other: BcfHeader) -> bool:
         tables = attrgetter("names", "contigs", "filters", "formats", "infos")

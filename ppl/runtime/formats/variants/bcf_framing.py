@@ -70,14 +70,17 @@ class _Framing:
         if data.startswith(MAGIC, start):
             return self._after_header(data, start)
         found, at, last = [], start, min(stop, len(data) - FIXED.itemsize + 1)
-        while at < last and not data.startswith(MAGIC, at):
+        lengths_at, preface = _LENGTHS.unpack_from, _LENGTHS.size
+        while at < last:
             found.append(at)
-            at += _LENGTHS.size + sum(_LENGTHS.unpack_from(data, at))
+            shared, individual = lengths_at(data, at)
+            at += preface + shared + individual
         array, starts = np.frombuffer(data, np.uint8), np.array(found, np.int64)
         is_sound, stops = self._inspect(array, starts)
-        if not is_sound.all():
-            raise BadRecordError(found[is_sound.argmin()], "this is no record of this BCF file")
-        if not (whole := len(found) - (at > len(data))):
+        whole = len(found) - (at > len(data)) if is_sound.all() else int(is_sound.argmin())
+        if not whole:
+            if not is_sound[:1].all():
+                raise BadRecordError(start, "this is no record of this BCF file")
             return None, start
         batch = BcfBatch(self.header, array, starts[:whole], stops[:whole], self.location)
         return batch, int(stops[whole - 1])

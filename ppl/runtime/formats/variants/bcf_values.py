@@ -30,7 +30,7 @@ class Vectors(NamedTuple):
 
     @property
     def widths(self) -> Positions:
-        return _WIDTHS[self.kinds]
+        return _WIDTHS.take(self.kinds)
 
 
 def _require(is_sound: Mask, limits: Positions) -> None:

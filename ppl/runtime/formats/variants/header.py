@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,6 +75,17 @@ class Header:
         version = max(header.lines[0] for header in distinct)
         names = dict.fromkeys(name for header in distinct for name in header.names)
         return Header((version, *lines.values()), tuple(names))
+
+    def shared_with(self, others: Sequence[Header]) -> Header | None:
+        """A header under which the records of these different ones keep their meaning, if any."""
+        if any(other.names != self.names for other in others):
+            return None
+        try:
+            merged = Header.merge([self, *others])
+        except RunError:
+            return None
+        lines = {line for header in (self, *others) for line in header.lines}
+        return merged if all(map(merged.admits, lines)) else None
 
     @cached_property
     def samples(self) -> tuple[str, ...]:

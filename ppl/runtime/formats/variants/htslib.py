@@ -6,8 +6,9 @@ import copyreg
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from ppl.runtime.formats.reads.htslib import pysam
@@ -35,10 +36,12 @@ def _quiet() -> Iterator[None]:
 @contextmanager
 def opened(*content: bytes | memoryview) -> Iterator[pysam.VariantFile]:
     """A VCF or BCF file with this content. pysam can parse nothing but files."""
-    with NamedTemporaryFile() as file, _quiet():
+    with TemporaryFile() as file, _quiet():
         file.writelines(content)
-        file.flush()
-        with pysam.VariantFile(file.name) as variants:
+        file.seek(0)
+        # Given a name, htslib would look for an index and complain of its absence.
+        descriptor: Any = file.fileno()
+        with pysam.VariantFile(descriptor) as variants:
             yield variants
 
 
@@ -79,54 +82,64 @@ class _LineParser:
         return next(self._variants)
 
 
-# One object for a header, so that pickle stores it once for all of its records.
-@lru_cache(maxsize=64)
+@dataclass(frozen=True)
 class _Shared:
-    def __init__(self, header: VariantHeader) -> None:
-        self._header = header
+    """A header's text, and which of its fields are floats. It is unpickled as a parser."""
+
+    text: str
+    infos: frozenset[str]
+    formats: frozenset[str]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _LineParser, (str(self._header),)
+        return _LineParser, (self.text,)
+
+
+@lru_cache(maxsize=64)
+def _interned(shared: _Shared) -> _Shared:
+    """Each batch has its own header. With one object for all, pickle stores it once."""
+    return shared
+
+
+@lru_cache(maxsize=64)
+def _shared_while(header: VariantHeader, _lines: int) -> _Shared:
+    # pysam refuses to give an INFO field that has a value for each genotype.
+    infos = (f.name for f in header.info.values() if f.type == "Float" and f.number != "G")
+    formats = (f.name for f in header.formats.values() if f.type == "Float")
+    return _interned(_Shared(str(header), frozenset(infos), frozenset(formats)))
+
+
+def _shared(header: VariantHeader) -> _Shared:
+    return _shared_while(header, len(header.records))
 
 
 def _exact(value: Any) -> str:
-    numbers = value if isinstance(value, tuple) else (value,)
-    return ",".join("." if number is None else f"{number:.9g}" for number in numbers) or "."
+    if isinstance(value, tuple):
+        return ",".join(map(_exact, value)) or "."
+    return "." if value is None else f"{value:.9g}"
 
 
-def _is_float(definitions: Any, key: str) -> bool:
-    return key in definitions and definitions[key].type == "Float"
-
-
-def _is_readable_float(info: Any, key: str) -> bool:
-    """pysam refuses an INFO field that has a value for each genotype."""
-    return _is_float(info, key) and info[key].number != "G"
-
-
-def _exact_line(record: VariantRecord) -> str:
+def _exact_line(record: VariantRecord, header: _Shared) -> str:
     """htslib writes six digits of a float, and a record must not change between two stages."""
-    cells, header = str(record)[:-1].split("\t"), record.header
-    cells[5] = _exact(record.qual)
-    fields = (field.partition("=") for field in cells[7].split(";"))
-    cells[7] = ";".join(
-        key
-        + sign
-        + (_exact(record.info[key]) if sign and _is_readable_float(header.info, key) else text)
-        for key, sign, text in fields
-    )
+    cells = str(record)[:-1].split("\t", 9)
+    cells[5], fields = _exact(record.qual), cells[7].split(";")
+    for at, field in enumerate(fields):
+        if (key := field.partition("=")[0]) in header.infos and key != field:
+            fields[at] = f"{key}={_exact(record.info[key])}"
+    cells[7] = ";".join(fields)
     keys = cells[8].split(":") if len(cells) > 9 else []
-    if floats := [(at, key) for at, key in enumerate(keys) if _is_float(header.formats, key)]:
-        for column, sample in enumerate(record.samples.values(), 9):
-            values = cells[column].split(":")
+    if floats := [(at, key) for at, key in enumerate(keys) if key in header.formats]:
+        for text, sample in zip(cells.pop().split("\t"), record.samples.values(), strict=True):
+            values = text.split(":")
             for at, key in floats:
                 values[at] = _exact(sample[key])
-            cells[column] = ":".join(values)
+            cells.append(":".join(values))
     return "\t".join(cells) + "\n"
 
 
 def _reduce_record(record: VariantRecord) -> tuple[Any, ...]:
-    return _LineParser.parse, (_Shared(record.header), _exact_line(record))
+    header = _shared(record.header)
+    return _LineParser.parse, (header, _exact_line(record, header))
 
 
-copyreg.pickle(pysam.VariantHeader, lambda header: (getattr, (_Shared(header), "header")))
+copyreg.pickle(pysam.VariantHeader, lambda header: (getattr, (_shared(header), "header")))
 copyreg.pickle(pysam.VariantRecord, _reduce_record)

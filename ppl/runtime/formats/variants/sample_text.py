@@ -43,14 +43,14 @@ def _byte(words: Words, number: int) -> Bytes:
 
 
 def _diploid(words: Words) -> tuple[Genotypes, Mask]:
-    """Reads the likes of `0/1` and `.|.` from their first four bytes, and says which it could."""
+    """Reads the likes of `0/1` and `.|.` from three bytes of each word, and says which it could."""
     alleles = words.view("<u2").astype(np.uint8)
     is_dot = alleles == _DOT
     alleles -= _ZERO
     is_allele = (alleles < 10) | is_dot
     # A dot lies two below the zero, and MISSING is one below.
     alleles += is_dot.view(np.uint8)
-    is_read = (is_allele.view("<u2") == 0x0101) & _joins(_byte(words, 1)) & _ends(_byte(words, 3))
+    is_read = (is_allele.view("<u2") == 0x0101) & _joins(_byte(words, 1))
     return alleles.view(np.int8).reshape(*words.shape, 2), is_read
 
 
@@ -120,7 +120,8 @@ class SampleText:
             # The specification wants GT first, but htslib does not.
             cells, starts, _ = self.values(np.full(len(self.starts), place))
             return assembled(*size, [(cells, _any_ploidy(self.data, starts, cells))])
-        # Lines with nothing but diploid genotypes need no search for their tabs.
+        # Lines with nothing but diploid genotypes need no search for their tabs: if three bytes of
+        # every word can be read, the tabs can be nowhere but in the fourth.
         is_even = self.ends + 1 - self.starts == _WORD * self.samples
         words = rows_at(self.data, self.starts[is_even], _WORD * self.samples).view("<u4")
         calls, is_read = _diploid(words)
@@ -139,6 +140,7 @@ class SampleText:
             data = np.append(data, np.zeros(_WORD, np.uint8))
         words = numbers_at(data[1:], tabs, "<u4")
         calls, is_read = _diploid(words)
+        is_read &= _ends(_byte(words, 3))
         if is_read.all():
             return calls
         is_haploid = _is_haploid(words)

@@ -21,6 +21,7 @@ from ppl.runtime.formats.variants.batch import Column, VariantBatch
 from ppl.runtime.formats.variants.genotypes import Genotypes
 from ppl.runtime.formats.variants.header import COLUMNS, Header
 from ppl.runtime.formats.variants.sample_text import BadGenotypeError, SampleText
+from ppl.runtime.records.task import count
 
 if TYPE_CHECKING:
     from pysam import VariantRecord
@@ -38,9 +39,9 @@ def _content_ends(data: Bytes, stops: Positions) -> Positions:
     return ends
 
 
-def _field_starts(tabs: Marks, starts: Positions, ends: Positions, count: int) -> Positions:
-    """For each line, where its first `count` fields start, and where it would have one more."""
-    numbers = tabs.before(starts)[:, None] + np.arange(count - 1)
+def _field_starts(tabs: Marks, starts: Positions, ends: Positions, fields: int) -> Positions:
+    """For each line, where its first `fields` start, and where it would have one more."""
+    numbers = tabs.before(starts)[:, None] + np.arange(fields - 1)
     return np.column_stack([starts, tabs.place(numbers) + 1, ends + 1])
 
 
@@ -56,6 +57,8 @@ class VcfBatch(VariantBatch):
     def parse(header: Header, block: Block, source: str | None = None) -> VcfBatch:
         data = np.frombuffer(block.data, np.uint8)
         if len(data) and data[-1] != _LF:
+            # An editor leaves a file so, but so may a copy that broke off in the last column.
+            count("files whose last line has no line break")
             data = np.append(data, np.uint8(_LF))
         stops = np.flatnonzero(data == _LF) + 1
         starts = stops - np.diff(stops, prepend=0)
@@ -88,8 +91,8 @@ class VcfBatch(VariantBatch):
         return batch
 
     def _find_fields(self, tabs: Marks) -> Positions:
-        count = _SAMPLES + 1 if self.header.names else len(COLUMNS)
-        return _field_starts(tabs, self._starts, _content_ends(self._data, self._stops), count)
+        fields = _SAMPLES + 1 if self.header.names else len(COLUMNS)
+        return _field_starts(tabs, self._starts, _content_ends(self._data, self._stops), fields)
 
     @Column
     def _fields(self) -> Positions:
@@ -201,10 +204,12 @@ def read_header(location: str) -> Header:
         streams.whole(location), streams.GLANCE, lambda b: bytes(b.data)
     )
     with closing(blocks):
-        for line in (line for block in blocks for line in block.splitlines() if line):
+        for line in (own.rstrip(b"\r") for block in blocks for own in block.split(b"\n")):
+            if line.startswith(b"#") and b"\r" in line:
+                raise RunError(f"{location}: its lines end in CR alone. Save it with LF or CRLF.")
             if line.startswith(b"#"):
                 lines.append(line)
-            if not line.startswith(b"##"):
+            if line and not line.startswith(b"##"):
                 break
     return Header.parse(b"\n".join(lines), location)
 
