@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import getpass
 import os
+import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -68,6 +69,11 @@ class WebHdfs(WebHDFS):  # type: ignore[misc]
         super()._connect()
         for scheme in ("http://", "https://"):
             self.session.mount(scheme, _Adapter(max_retries=requests.adapters.Retry(connect=2)))
+
+    @classmethod
+    def _strip_protocol(cls, path: str) -> str:
+        """fsspec would end a name at `#` or `?`, and so take one file for another."""
+        return re.sub(r"^webhdfs://[^/]*", "", path) or "/"
 
     def _open(self, path: str, mode: str = "rb", **_: Any) -> _File:
         return _File(self, path, mode=mode, tempdir=None, autocommit=True)

@@ -29,7 +29,8 @@ def locate(url: str) -> tuple[Any, str]:
         from ppl.runtime.hdfs import WebHdfs
 
         return WebHdfs(**WebHdfs._get_kwargs_from_urls(url)), WebHdfs._strip_protocol(url)
-    system, path = fsspec.url_to_fs(url)
+    # Other machines write to a run folder, so no listing of it stays true.
+    system, path = fsspec.url_to_fs(url, use_listings_cache=False)
     return system, path
 
 
@@ -113,7 +114,6 @@ class RemotePath:
         self._call("makedirs", exist_ok=True)
 
     def iterdir(self) -> Iterator[RemotePath]:
-        self._call("invalidate_cache")
         return (self / PurePosixPath(path).name for path in self._call("ls", detail=False))
 
     def glob(self, pattern: str) -> Iterator[RemotePath]:

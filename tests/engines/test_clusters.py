@@ -72,6 +72,17 @@ def finished(*words, status=0):
     return done
 
 
+@pytest.mark.parametrize("name", ["a#b", "a?b", "a%20b", "a+b c", "a;b&c=d", "[é]"])
+def test_any_name_on_hdfs(name, hdfs):
+    path_of(f"{hdfs}/a").write_text("another file")
+    path_of(f"{hdfs}/{name}").write_text("x y\n")
+    folder = hdfs.split("/", 3)[3]
+    options = [f"--input-lines=Input=hdfs:///{folder}/{name}", f"--out={hdfs}/{name}.out"]
+    finished(DEMONSTRATION, *options, "--format=lines")
+    assert parts(path_of(f"{hdfs}/{name}.out"), "Output") == b"xbench\n"
+    assert {entry.name for entry in path_of(hdfs).iterdir()} == {"a", name, f"{name}.out"}
+
+
 @on_each
 def test_the_demonstration(cluster, hdfs, tmp_path):
     lines = uploaded(lines_in(tmp_path, (f"wörd{n} and more" for n in range(600_000))), hdfs)

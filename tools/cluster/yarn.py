@@ -13,7 +13,8 @@ from xml.sax.saxutils import escape
 from tools.cluster import installation
 from tools.cluster.daemons import HOST, daemons, free_ports
 
-_JAVA = f"-Xmx400m {installation.QUICK_START}"
+# Pig adds a garbage collector of its own choice.
+_JAVA = "-Xmx400m -XX:TieredStopAtLevel=1"
 _ADDRESSES = {
     "hdfs": [
         "dfs.namenode.rpc-address",

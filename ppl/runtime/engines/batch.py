@@ -36,6 +36,8 @@ _ASSUMED_WORKERS = 8
 _WIDEST = 999
 _NATIVE_TASKS_PER_CONTAINER = 8
 _POLL_SECONDS = 0.5
+# Each look lists the whole mailbox, which a name node should not have to do all the time.
+_POLL_SECONDS_PER_TASK = 0.0005
 _PATIENCE_SECONDS = 30
 
 
@@ -155,7 +157,7 @@ class BatchEngine(ClusterEngine):
 
         folder = self._stage(job, order, tasks)
         with self._running(job, folder, order.mailbox) as command:
-            while not wait([command], _POLL_SECONDS).done:
+            while not wait([command], _POLL_SECONDS + len(tasks) * _POLL_SECONDS_PER_TASK).done:
                 yield from posted()
                 if server := hadoop.silent_server(self._log.since(start)):
                     raise self._failure("to start", f"{server} does not answer")

@@ -29,8 +29,24 @@ _provide("distutils.version", LooseVersion=_version)
 # A package that bundles its wheels has mrjob here.
 sys.path.insert(1, str(Path("libraries").absolute()))
 
+from mrjob.hadoop import HadoopJobRunner  # noqa: E402
 from mrjob.job import MRJob  # noqa: E402
 from mrjob.step import MRStep  # noqa: E402
+
+
+class Streaming(HadoopJobRunner):  # type: ignore[misc]
+    """mrjob's runner starts `hadoop` eight times a job, and this one four times."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # All that depends on it is whether Hadoop has YARN.
+        self.fs.hadoop._hadoop_version = "3.0.0"
+
+    def _copy_files_to_wd_mirror(self) -> None:
+        """Hadoop uploads them itself."""
+
+    def _dest_in_wd_mirror(self, path: str, name: str) -> str:
+        return path if "://" in path else Path(path).absolute().as_uri()
 
 
 class Stage(MRJob):  # type: ignore[misc]
@@ -42,6 +58,9 @@ class Stage(MRJob):  # type: ignore[misc]
 
     def steps(self) -> list[Any]:
         return [MRStep(mapper_cmd="sh ppl-worker")]
+
+    def _runner_class(self) -> Any:
+        return Streaming if self.options.runner == "hadoop" else super()._runner_class()
 
     def run_job(self) -> None:
         self.set_up_logging(verbose=self.options.verbose, stream=sys.stderr)
