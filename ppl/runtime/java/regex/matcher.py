@@ -31,16 +31,15 @@ class Matcher:
 
     def __init__(self, pattern: Pattern, text: object) -> None:
         self.pattern = pattern
-        self.reset(text)
-
-    def reset(self, text: object = None) -> Matcher:
-        if text is not None:
-            self.text = str(text)
-            self._engine = self.pattern.engine(self.text)
+        self.text = text = str(text)
+        self._engine = pattern.engine(text)
         self._found: re.Match[str] | None = None
         # Where the last match ended, and where `find` goes on.
         self._last = self._next = self._appended = 0
         self._failed = False
+
+    def reset(self, text: object = None) -> Matcher:
+        Matcher.__init__(self, self.pattern, self.text if text is None else text)
         return self
 
     def matches(self) -> bool:
@@ -83,6 +82,8 @@ class Matcher:
         return False
 
     def group(self, which: int | str = 0) -> str | None:
+        if self._found and which in self.pattern.sure_groups:
+            return self._found[which]
         return self._current("No match found")[self._number(which)]
 
     def start(self, which: int | str = 0) -> int:

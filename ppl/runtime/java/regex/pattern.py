@@ -36,6 +36,7 @@ class Pattern:
         self.flags = flags
         self.tree = parse(source, flags)
         self.unsure_groups = limits.check(self.tree.root)
+        self.sure_groups = set(range(self.tree.groups + 1)).difference(self.unsure_groups)
         # The text that the pattern stands for, if it is no more than that.
         self.literal: str | None = None
         match self.tree.root:
