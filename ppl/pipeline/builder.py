@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, ParamSpec, TypeVar
+from typing import Any, Generic, Literal, ParamSpec, TypeAlias, TypeVar, overload
 from typing import Concatenate as Leading
 
 from ppl.pipeline import operations
@@ -48,6 +48,8 @@ U = TypeVar("U")
 K = TypeVar("K")
 V = TypeVar("V")
 P = ParamSpec("P")
+# Its `__call__` may take batches, and so says nothing of the records.
+Class: TypeAlias = type | Operation
 
 
 @dataclass(frozen=True)
@@ -117,8 +119,8 @@ class Pipeline:
     def side_file(
         self,
         port: str,
-        opener: Callable[[str], U] = str,
-        default: Any = REQUIRED,  # type: ignore[assignment]
+        opener: Callable[[str], U] = str,  # type: ignore[assignment]
+        default: Any = REQUIRED,
     ) -> Side[U]:
         """A file that operations can read. Each task calls `opener` once, with its local path."""
         self._input(port, Setting("file", default))
@@ -127,8 +129,8 @@ class Pipeline:
     def parameter(
         self,
         port: str,
-        convert: Callable[[str], U] = str,
-        default: Any = REQUIRED,  # type: ignore[assignment]
+        convert: Callable[[str], U] = str,  # type: ignore[assignment]
+        default: Any = REQUIRED,
     ) -> Side[U]:
         self._input(port, Setting("text", default, convert))
         return Side(port, convert)
@@ -200,21 +202,33 @@ class Collection(Generic[T]):
         self._require(operations.takes(target, grouped=grouped), name_of(target), given)
         return Function(self.pipeline.plan.name(name or name_of(target)), kind, target)
 
-    def transform(self, operation: Callable[..., Iterable[U] | None] | type) -> Collection[U]:
+    @overload
+    def transform(self, operation: Callable[[T], Iterable[U] | None]) -> Collection[U]: ...
+    @overload
+    def transform(self, operation: Class) -> Collection[Any]: ...
+    def transform(self, operation: Any) -> Collection[Any]:
         """Any number of records for each record."""
         column = self._apply(self._function("transform", operation), operation)
         return self._of(column, operations.gives(operation, several=True))
 
-    def map(self, operation: Callable[[T], U] | type) -> Collection[U]:
+    @overload
+    def map(self, operation: Callable[[T], U]) -> Collection[U]: ...
+    @overload
+    def map(self, operation: Class) -> Collection[Any]: ...
+    def map(self, operation: Any) -> Collection[Any]:
         """One record for each record."""
         column = self._apply(self._function("map", operation), operation)
         return self._of(column, operations.gives(operation, several=False))
 
-    def filter(self, operation: Callable[[T], object] | type) -> Collection[T]:
+    def filter(self, operation: Callable[[T], object] | Class) -> Collection[T]:
         """The records for which the operation is true."""
         return replace(self, column=self._apply(self._function("filter", operation), operation))
 
-    def split(self, operation: Callable[[T], K] | type) -> Collection[tuple[K, T]]:
+    @overload
+    def split(self, operation: Callable[[T], K]) -> Collection[tuple[K, T]]: ...
+    @overload
+    def split(self, operation: Class) -> Collection[tuple[Any, T]]: ...
+    def split(self, operation: Any) -> Collection[Any]:
         """Each record under the key that the operation gives it."""
         column = self._apply(self._function("split", operation), operation)
         return Collection(self.pipeline, column, PAIRS, self.record_type)
@@ -256,7 +270,7 @@ class Collection(Generic[T]):
         return replace(self._group(function.name, function), _grouped=(function.name, self))
 
     def summarize(
-        self: Collection[tuple[K, V]], operation: Callable[[K, Iterator[V]], Any] | type
+        self: Collection[tuple[K, V]], operation: Callable[[K, Iterator[V]], Any] | Class
     ) -> Collection[Any]:
         """Calls the operation with each key and its values, which it can read once.
 

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ppl.runtime.errors import UsageError
+from ppl.runtime.extras import install_command
 from ppl.runtime.values import Error
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ def check_plot(path: Path) -> None:
     ).is_dir():
         raise UsageError(f"cannot write the plot to {path}, since {holder} is not a folder")
     if find_spec("matplotlib") is None:
-        raise UsageError("plots need matplotlib: pip install 'ppl-translator[plot]'")
+        raise UsageError(f"plots need matplotlib. Install it with: {install_command('plot')}")
 
 
 def plot(outputs: Mapping[str, Any], path: Path) -> None:
@@ -159,11 +161,20 @@ def _draw(axes: Axes, series: _Series) -> None:
         axes.set(xlabel="value", ylabel="keys" if series.keys else "items")
 
 
+def _is_sparse_tally(x: Sequence[float], y: Sequence[float]) -> bool:
+    """Such as reads by length. A line would show counts for the keys that do not occur."""
+    is_uneven = len({b - a for a, b in pairwise(x)}) > 1
+    return is_uneven and all(value.is_integer() for value in y)
+
+
 def _lines(axes: Axes, curves: Mapping[tuple[Any, ...], list[tuple[float, float]]]) -> None:
     for points in curves.values():
         x, y = zip(*sorted(points), strict=True)
         if len(set(x)) < len(x):
             axes.plot(x, y, ".", alpha=0.5, rasterized=len(x) > _WIDE)
+        elif len(curves) == 1 and _is_sparse_tally(x, y):
+            axes.vlines(x, 0, y, rasterized=len(x) > _WIDE)
+            axes.plot(x, y, "o" if len(x) <= _MOST_MARKERS else ",", markersize=4)
         else:
             axes.plot(x, y, marker="o" if len(x) <= _MOST_MARKERS else "", markersize=4)
     if any(curves):
@@ -184,6 +195,18 @@ def _bars(axes: Axes, keys: Sequence[Any], values: Sequence[float]) -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
+def _step(values: Sequence[float]) -> float | None:
+    """The spacing of a grid that all values lie on, as counts and shares of a few samples do."""
+    import numpy as np
+
+    distinct = np.unique(values)
+    step = float(np.diff(distinct).min()) if len(distinct) > 1 else 1.0
+    if step <= max(abs(distinct[0]), abs(distinct[-1]), 1) * 1e-9:
+        return None
+    places = (distinct - distinct[0]) / step
+    return step if np.allclose(places, places.round(), rtol=0, atol=1e-3) else None
+
+
 def _histogram(axes: Axes, values: Sequence[float]) -> None:
     import numpy as np
 
@@ -191,11 +214,12 @@ def _histogram(axes: Axes, values: Sequence[float]) -> None:
     if low > 0 and high / low > _WIDE:
         edges = np.geomspace(low, high, _BINS + 1)
         axes.set_xscale("log")
-    elif all(value.is_integer() for value in values) and high < 2**52 and low > -(2**52):
-        # Bins of whole numbers, so that none holds more of them than its neighbours.
-        width = math.ceil((high - low + 1) / _BINS)
-        edges = np.arange(low - 0.5, high + width, width)
-        axes.locator_params("x", integer=True, min_n_ticks=1)
+    elif step := _step(values):
+        # Whole steps to a bin, so that none can hold more of the values than its neighbours.
+        points = round((high - low) / step) + 1
+        width = math.ceil(points / _BINS)
+        edges = low + step * (np.arange(0, points + width, width) - 0.5)
+        axes.locator_params("x", integer=step.is_integer(), min_n_ticks=1)
     else:
         margin = 0 if high - low > abs(high) * 1e-9 else max(abs(high) / 100, 0.5)
         edges = np.linspace(low - margin, high + margin, _BINS + 1)

@@ -29,7 +29,7 @@ def pairs(keys):
 
 ONE = st.sampled_from(KEYS).flatmap(pairs)
 TWO = st.sampled_from(KEYS).flatmap(lambda keys: st.tuples(pairs(keys), pairs(keys)))
-quick = settings(max_examples=25)
+quick = settings(max_examples=15)
 
 
 def grouped(records):

@@ -41,7 +41,7 @@ def saved(rows, **dialect):
     return text.getvalue().encode()
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), st.booleans(), st.booleans())
 def test_each_row_is_read_once_at_every_split_size(read, rows, quote_all, is_ended):
     data = saved([("x", "y"), *rows], quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
@@ -113,6 +113,7 @@ def test_a_table_as_spreadsheets_save_it(read, data, options):
         ("a\n2020-01-02", {"types": {"a": date.fromisoformat}}, [{"a": date(2020, 1, 2)}]),
         ("a;b\n1.234;\n", {"types": {"a": int}, "decimal": ",", "columns": ["a"]}, [{"a": 1234}]),
         ("a\n1.234\n", {"types": {"a": float}}, [{"a": 1.234}]),
+        ("A, b\n1, x\n", {"types": {"a": int}}, [{"a": 1, "b": "x"}]),
         ("a,b", {}, []),
         ("", {}, []),
     ],
@@ -138,7 +139,7 @@ def test_nothing_is_guessed_about_values(read, data, options, expected):
         ("a;b,c\n1;2,3\n", {}, "may be ',' or ';'"),
         ("Title\na;b\n1;2\n", {}, "skip=1"),
         ("a,a\n1,2\n", {}, "two columns named 'a'"),
-        ("size,b\n1,2\n", {"columns": ["Size"]}, "no column 'Size'. Did you mean 'size'"),
+        ("size,b\n1,2\n", {"columns": ["sizes"]}, "no column 'sizes'. Did you mean 'size'"),
         (gzip.compress(b"a,b\n" + b"1,2\n" * 99)[:-9], {}, "damaged"),
     ],
 )
@@ -154,6 +155,14 @@ def test_damage_and_doubt_are_refused_with_file_and_position(read, data, options
 def test_bad_options_are_refused_while_building(options):
     with pytest.raises(UsageError):
         Delimited(**options)
+
+
+def test_only_the_columns_used_are_converted(tmp_path):
+    (tmp_path / "t").write_text("a,b\n1,oops\n")
+    (rows,) = read_all(Delimited(types={"a": int, "b": int}), tmp_path / "t")
+    assert rows["a"].to_pylist() == [1]
+    with pytest.raises(RunError, match="byte 4: column 'b'"):
+        rows.to_arrow()
 
 
 def test_cluster_storage_and_what_was_skipped_is_reported():

@@ -65,6 +65,13 @@ def test_batches_can_be_decoded_in_any_order_and_stored(tmp_path):
     assert pickle.loads(pickle.dumps(batches[0].take(np.array([1])))).records() == [ROWS[1]]
 
 
+def test_a_few_rows_count_as_the_batch_that_they_keep_in_memory(tmp_path):
+    (rows,) = read_all(Parquet(), written(tmp_path / "t"))
+    assert rows.take(np.array([1])).nbytes == rows.nbytes
+    rows.to_arrow()
+    assert rows.take(np.array([1])).nbytes < rows.nbytes / 5
+
+
 def test_only_the_columns_used_are_decoded(tmp_path):
     path = written(tmp_path / "t", write_page_checksum=True)
     data = bytearray(path.read_bytes())
@@ -78,7 +85,7 @@ def test_only_the_columns_used_are_decoded(tmp_path):
     assert not list(tmp_path.glob("out/out/*"))
 
 
-def test_damage_never_passes_or_crashes(tmp_path):
+def test_a_cut_file_and_a_missing_column_are_refused(tmp_path):
     path = written(tmp_path / "t", write_page_checksum=True)
     data, chance = path.read_bytes(), random.Random(1)
     for size in [0, 3, *chance.sample(range(len(data)), 30)]:
@@ -87,6 +94,12 @@ def test_damage_never_passes_or_crashes(tmp_path):
             rows_of(path)
     with pytest.raises(RunError, match=r"no column 'txt'. Did you mean 'text'"):
         rows_of(written(path), columns=["txt"])
+
+
+def test_a_date_that_python_cannot_hold_is_named(tmp_path):
+    pq.write_table(pa.table({"day": pa.array([-800_000], pa.date32())}), tmp_path / "t")
+    with pytest.raises(RunError, match="does not fit Python's types"):
+        loaded(tmp_path / "t")
 
 
 def test_a_folder_as_adam_writes_genotypes(tmp_path):

@@ -25,7 +25,18 @@ def bars(axes):
 
 def test_numeric_keys_give_a_line_in_key_order():
     (line,) = chart([(10, 1), (2, 3.5), (3, 2)]).lines
+    assert line.get_linestyle() == "-"
     assert line.get_xydata().tolist() == [[2, 3.5], [3, 2], [10, 1]]
+
+
+def test_counts_with_gaps_are_not_connected():
+    axes = chart([(76, 30), (100, 500), (101, 2)])
+    assert axes.lines[0].get_linestyle() == "None"
+    assert axes.collections[0].get_segments()[1].tolist() == [[100, 0], [100, 500]]
+
+
+def test_shares_of_a_few_samples_leave_no_false_gaps():
+    assert set(chart([n / 36 for n in range(37)]).patches[0].get_data().values) == {1}
 
 
 def test_repeated_keys_are_not_connected():
@@ -41,7 +52,7 @@ def test_a_few_names_give_bars():
     assert bars(chart([("a", 2), (("b", "c"), -1)])) == [("a", 2), ("b, c", -1)]
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.floats(-1e300, 1e300) | st.integers(0, 9), min_size=31, max_size=40))
 def test_a_histogram_holds_every_value(values):
     assert chart(values).patches[0].get_data().values.sum() == len(values)

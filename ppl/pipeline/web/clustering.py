@@ -10,10 +10,10 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args
 import numpy as np
 
 from ppl.pipeline import Collection, Operation, PipelineError, Side, batched, resolved
-from ppl.pipeline.web.vectors import Distances, Matrix, Vector
+from ppl.pipeline.web.vectors import Items, Matrix, Vector
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import RunError
-from ppl.runtime.records.batches import Values
+from ppl.runtime.records.batches import Keyed, Values, records
 
 K = TypeVar("K")
 Linkage: TypeAlias = Literal["average", "complete", "single"]
@@ -88,14 +88,17 @@ class Agglomerate(Operation):
     threshold: float | Side[float]
     linkage: Linkage
 
+    def _edges(self, batch: Values) -> tuple[Positions, Floats]:
+        if not (isinstance(batch, Keyed) and isinstance(batch.keys, tuple)):
+            pairs, values = zip(*records(batch), strict=True)
+            batch = Keyed(tuple(map(list, zip(*pairs, strict=True))), list(values))
+        ends = np.column_stack(list(map(self.matrix.value.rows_of, batch.key_parts)))
+        return ends.astype(np.int32), np.asarray(batch.values, np.float64)
+
     def __call__(self, _: int, batches: Iterator[Values]) -> Iterator[Cluster]:
-        matrix, threshold = self.matrix.value, _checked(resolved(self.threshold))
-        ends, distances = [], []
-        for batch in map(Distances.of, batches):
-            ends.append(np.array([matrix.rows[item] for item in batch.items])[batch.ends])
-            distances.append(batch.distances)
-        size, every = len(matrix.items), (np.concatenate(ends), np.concatenate(distances))
-        found = clusters_of(size, *every, threshold, self.linkage)
+        matrix, threshold = self.matrix.value, _checked(resolved(self.threshold), RunError)
+        ends, distances = map(np.concatenate, zip(*map(self._edges, batches), strict=True))
+        found = clusters_of(len(matrix.items), ends, distances, threshold, self.linkage)
         for members in sorted(found, key=lambda members: (-len(members), members[0])):
             items = [matrix.items[row] for row in members]
             yield Cluster(len(items), _heaviest(matrix, members), items)
@@ -109,9 +112,9 @@ def _heaviest(matrix: Matrix, rows: Positions) -> list[str]:
     return [matrix.features[column] for column, _ in weights.most_common(_FEATURES_SHOWN)]
 
 
-def _checked(threshold: float) -> float:
+def _checked(threshold: float, error: type[Exception]) -> float:
     if not 0 <= threshold < 1:
-        raise PipelineError(f"a threshold is a distance from 0 to below 1, not {threshold}")
+        raise error(f"a threshold is a distance from 0 to below 1, not {threshold}")
     return threshold
 
 
@@ -120,8 +123,10 @@ def one_group(batch: Values) -> Positions:
     return np.zeros(len(batch), np.int64)
 
 
-def distance_to_itself(vector: tuple[K, Vector]) -> tuple[tuple[K, K], float]:
-    return (vector[0], vector[0]), 0.0
+@batched
+def diagonal(vectors: Values) -> Keyed:
+    items = Items([item for item, _ in records(vectors)], np.arange(len(vectors)))
+    return Keyed((items, items), np.zeros(len(vectors)))
 
 
 def cluster(
@@ -137,8 +142,8 @@ def cluster(
     if linkage not in get_args(Linkage):
         raise PipelineError(f"a linkage is 'average', 'complete' or 'single', not {linkage!r}")
     if not isinstance(threshold, Side):
-        _checked(threshold)
+        _checked(threshold, PipelineError)
     agglomerate = Agglomerate(vectors.collect(Matrix), threshold, linkage)
     # With the diagonal there is a group even if no two items are related.
-    matrix = vectors.map(distance_to_itself).union(distances)
+    matrix = vectors.map(diagonal).union(distances)
     return matrix.split(one_group).summarize(agglomerate)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from ppl.pipeline import Operation, PipelineError, count
-from ppl.runtime.errors import suggestion
+from ppl.runtime.errors import RunError, suggestion
 from ppl.runtime.formats.warc.records import WarcRecord
 
 _HTML = "text/html", "application/xhtml+xml"
@@ -82,11 +83,13 @@ class Language(Operation):
 
     def __init__(self, code: str = "en", *others: str) -> None:
         self.codes = code, *others
+        for code in (code for code in self.codes if not re.fullmatch("[a-z]{2,3}", code)):
+            raise PipelineError(f'a language is named by a code such as "en", not by {code!r}')
 
     def setup(self) -> None:
         known = _identifier().labels
         for code in (code for code in self.codes if code not in known):
-            raise PipelineError(f"there is no language '{code}'. {suggestion(code, known)}")
+            raise RunError(f"there is no language '{code}'. {suggestion(code, known)}")
 
     def __call__(self, page: Page | Sentence) -> bool:
         start = max(len(page.text) - _LANGUAGE_SAMPLE, 0) // 2

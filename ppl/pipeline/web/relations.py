@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
+from operator import or_
 from typing import NamedTuple, TypeAlias
 
 from ppl.pipeline import Operation
@@ -14,19 +15,27 @@ from ppl.pipeline.web.pages import Sentence
 Pair: TypeAlias = tuple[str, str]
 
 _TOKEN = re.compile(r"(?:[A-Z]\.){2,}|['’]s\b|\w+(?:[-&.]\w+|['’](?!s\b)\w+)*|\S")
-# One letter a token: a Name's word, "of" and the like, "the", a Verb, a common noun, a preposition,
-# a word that a pattern does without, a comma or a relative pronoun, and x for what ends a pattern.
-_NAME = re.compile(r"N+(?:(?:ot?|&)N+)*")
-_PATTERN = re.compile(r",*[t.]*(?:[Vnpo][t.]*)+")
-_KINDS = {"VB": "V", "NN": "n", "IN": "p", "TO": "p", "RP": "p", "WD": ",", "WP": ",", ",": ","}
-_KINDS |= dict.fromkeys(["DT", "JJ", "RB", "MD", "CD", "PR", "PD"], ".")
-_WORDS = {"of": "o", "the": "t", "&": "&", "not": "n", "never": "n", "no": "n", "that": ","}
-_WORDS |= dict.fromkeys(["is", "are", "was", "were", "be", "been", "being"], ".")
-_HAVE = "has", "have", "had", "having"
+_CONTRACTED = re.compile(r"n['’]t\b")
 _CALENDAR = re.compile(
-    r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(Jan|Febr)uary|March|April|May|June|July|August"
-    r"|(Septem|Octo|Novem|Decem)ber|I"
+    r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|To|Yester)day|(Jan|Febr)uary|March|April|May|June|July"
+    r"|August|(Septem|Octo|Novem|Decem)ber"
 )
+
+# A sentence is written as one letter a token, so that phrases can be found as regular expressions:
+#   N  word of a name    v  verb         p  preposition    !  negation    ,  comma, "which", "that"
+#   &  "&"               n  noun         o  "of"           a  adjective   .  what says nothing
+#   t  "the"             h  have or do   x  what no phrase goes past
+_BY_TAG = {"VB": "v", "NN": "n", "JJ": "a", "IN": "p", "TO": "p", "RP": "p"}
+_BY_TAG |= dict.fromkeys(["WD", "WP", ","], ",") | dict.fromkeys(["DT", "RB", "MD", "CD"], ".")
+_BY_WORD = {"of": "o", "the": "t", "&": "&", "that": ",", "its": ".", "their": "."}
+_BY_WORD |= dict.fromkeys(["not", "never", "no", "cannot"], "!")
+_BY_WORD |= dict.fromkeys(["is", "are", "was", "were", "be", "been", "being", "wo", "ca"], ".")
+_BY_WORD |= dict.fromkeys(["has", "have", "had", "having", "do", "does", "did"], "h")
+_GRAMMAR = {"DT", "PR", "IN", "TO", "CC", "CD", "EX", "MD", "WD", "WP", "WR"}
+_NAME = re.compile(r"N+(?:(?:ot?|&)N+)*")
+_PHRASE = re.compile(r",*[t.vhnapo!]+")
+# An adjective counts in "available from", or where the tagger missed a verb, as in "does not own".
+_TELLING = re.compile(r"[vnpo!]|a(?=[po])|(?<=h!)a|h(?![.!a]*v|!a)")
 
 
 class _Token(NamedTuple):
@@ -40,23 +49,24 @@ def _tag(words: Sequence[str]) -> Sequence[str]:
     return [tag for _, tag in parser.find_tags(words)]
 
 
-@cache
-def _stemmer() -> Callable[[str], str]:
-    from nltk.stem.snowball import EnglishStemmer
+@lru_cache(2**16)
+def _stem(word: str) -> str:
+    from textblob import Word
 
-    return lru_cache(2**16)(EnglishStemmer().stem)
+    return str(Word(word).stem())
 
 
-def _kind(token: _Token, is_first: bool, precedes_capital: bool) -> str:
+def _kind(token: _Token, is_first: bool, is_by_capital: bool) -> str:
     word, tag = token
-    if word[0].isupper() and not _CALENDAR.fullmatch(word):
+    is_grammar = word == "The" or (word.istitle() and tag[:2] in _GRAMMAR and not is_by_capital)
+    if word[0].isupper() and not is_grammar and not _CALENDAR.fullmatch(word):
         # Every sentence starts with a capital, so there it takes more to be a name.
-        may_lead = tag.startswith(("NN", "JJ")) and precedes_capital
-        if not is_first or tag.startswith("NNP") or may_lead or (word[1:] != word[1:].lower()):
+        may_lead = is_by_capital and tag in ("NN", "NNS", "JJ", "VB")
+        if not is_first or tag.startswith("NNP") or may_lead or word[1:] != word[1:].lower():
             return "N"
     if not word[0].isalnum() and word not in ",&":
         return "x"
-    return _WORDS.get(word.lower()) or _KINDS.get(tag[:2], "x")
+    return _BY_WORD.get(word.lower()) or _BY_TAG.get(tag[:2], "x")
 
 
 class EntityPairs(Operation):
@@ -76,31 +86,28 @@ class EntityPairs(Operation):
         self.longest, self.tagger = longest, tagger
 
     def __call__(self, sentence: Sentence) -> Iterator[tuple[Pair, str]]:
-        words = _TOKEN.findall(sentence.text)
+        words = _TOKEN.findall(_CONTRACTED.sub(" not", sentence.text))
         capitals = [word[0].isupper() for word in words]
         if sum(capitals) < 2:
             return
         tokens = list(map(_Token, words, self.tagger(words)))
-        following = [*capitals[1:], False]
-        kinds = "".join(_kind(token, n == 0, following[n]) for n, token in enumerate(tokens))
+        beside = list(map(or_, [*capitals[1:], False], [False, False, *capitals[1:]]))
+        kinds = "".join(_kind(token, n == 0, beside[n]) for n, token in enumerate(tokens))
         for left, right in pairwise(_NAME.finditer(kinds)):
             start, stop = left.end(), right.start()
-            if stop - start <= self.longest and _PATTERN.fullmatch(kinds, start, stop):
+            if stop - start <= self.longest and _PHRASE.fullmatch(kinds, start, stop):
                 first, second = (" ".join(words[slice(*name.span())]) for name in (left, right))
                 if first != second:
                     yield from _features((first, second), tokens[start:stop], kinds[start:stop])
 
 
 def _features(pair: Pair, tokens: Sequence[_Token], kinds: str) -> Iterator[tuple[Pair, str]]:
-    phrase = [
-        (token.word.lower(), token.tag, kind)
-        for n, (token, kind) in enumerate(zip(tokens, kinds, strict=True))
-        if kind in "Vnpo" and not (token.word in _HAVE and "V" in kinds[n + 1 :])
-    ]
-    words = [word for word, _, _ in phrase]
-    if words[-1] == "by" and any(tag in ("VBN", "VBD") for _, tag, _ in phrase[-3:-1]):
-        pair, phrase = (pair[1], pair[0]), phrase[:-1]
-    stem = _stemmer()
-    if content := [stem(word) for word, _, kind in phrase if kind in "Vn"]:
-        yield pair, f"X {' '.join(stem(word) for word, _, _ in phrase)} Y"
-        yield from ((pair, word) for word in content)
+    places = [found.start() for found in _TELLING.finditer(kinds)]
+    verbs = [tokens[n].tag for n in places if kinds[n] == "v"]
+    if verbs in (["VBN"], ["VBD"]) and tokens[places[-1]].word == "by":
+        pair, places = (pair[1], pair[0]), places[:-1]
+    stems = {n: "not" if kinds[n] == "!" else _stem(tokens[n].word) for n in places}
+    if content := [stem for n, stem in stems.items() if kinds[n] in "vhna"]:
+        yield pair, f"X {' '.join(stems.values())} Y"
+        # A denial must not fall into the cluster of what it denies.
+        yield from ((pair, "not-" * ("!" in kinds) + stem) for stem in content)

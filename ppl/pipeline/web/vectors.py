@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from ppl.pipeline import Batch, Collection, Operation, Side, resolved
+from ppl.pipeline import Batch, Collection, Keyed, Operation, Side, resolved
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.records.batches import Values, records
 
@@ -61,48 +61,44 @@ class Matrix:
         self.units = csr_array((weights, (rows, columns)), (len(vectors), len(numbers)))
         self.transposed = self.units.T.tocsr()
 
+    def rows_of(self, items: Values) -> Positions:
+        if isinstance(items, Items):
+            return items.numbered(self.rows.__getitem__)
+        return np.array([self.rows[item] for item in records(items)], np.int64)
+
 
 @dataclass(frozen=True)
-class Distances(Batch):
-    """((item, item), distance) records. `ends` has two positions in `items` for each."""
+class Items(Batch):
+    """A batch in which a few items recur, as positions among them."""
 
-    items: Sequence[Any]
-    ends: Positions
-    distances: np.ndarray[Any, Any]
-
-    @classmethod
-    def of(cls, batch: Values) -> Distances:
-        if isinstance(batch, Distances):
-            return batch
-        found = records(batch)
-        items = [item for (first, second), _ in found for item in (first, second)]
-        return cls(items, np.arange(len(items)).reshape(-1, 2), np.array([d for _, d in found]))
+    distinct: Sequence[Any]
+    positions: Positions
 
     def __len__(self) -> int:
-        return len(self.distances)
+        return len(self.positions)
 
     @property
     def nbytes(self) -> int:
-        return self.ends.nbytes + self.distances.nbytes
+        return self.positions.nbytes
 
     def records(self) -> Sequence[Any]:
-        ends = (map(self.items.__getitem__, side) for side in self.ends.T.tolist())
-        return list(zip(zip(*ends, strict=True), self.distances.tolist(), strict=True))
+        return [self.distinct[n] for n in self.positions.tolist()]
 
     def take(self, positions: Positions) -> Self:
-        ends, used = self.ends[positions], np.zeros(len(self.items), bool)
-        used[ends] = True
-        items = [self.items[n] for n in np.flatnonzero(used).tolist()]
-        return type(self)(items, (np.cumsum(used) - 1)[ends], self.distances[positions])
+        taken, used = self.positions[positions], np.zeros(len(self.distinct), bool)
+        used[taken] = True
+        distinct = [self.distinct[n] for n in np.flatnonzero(used).tolist()]
+        return type(self)(distinct, (np.cumsum(used) - 1)[taken])
 
     def joined(self, others: Sequence[Self]) -> Self:
         numbers: dict[Any, int] = {}
-        ends = [
-            np.array([numbers.setdefault(item, len(numbers)) for item in b.items], np.int64)[b.ends]
-            for b in (self, *others)
+        positions = [
+            b.numbered(lambda item: numbers.setdefault(item, len(numbers))) for b in (self, *others)
         ]
-        distances = np.concatenate([batch.distances for batch in (self, *others)])
-        return type(self)(list(numbers), np.concatenate(ends), distances)
+        return type(self)(list(numbers), np.concatenate(positions))
+
+    def numbered(self, number: Callable[[Any], int]) -> Positions:
+        return np.array(list(map(number, self.distinct)), np.int64)[self.positions]
 
 
 @dataclass
@@ -114,19 +110,18 @@ class CosineDistances(Operation):
 
     matrix: Side[Matrix]
 
-    def __call__(self, batch: Values) -> Iterator[Distances]:
+    def __call__(self, batch: Values) -> Iterator[Keyed]:
         matrix = self.matrix.value
-        rows = np.array([matrix.rows[item] for item, _ in records(batch)])
+        rows = matrix.rows_of([item for item, _ in records(batch)])
         step = max(_CELLS // len(matrix.items), 1)
         for start in range(0, len(rows), step):
             products = matrix.units[rows[start : start + step]] @ matrix.transposed
             products.sort_indices()
             found = products.tocoo()
-            ends = np.column_stack([rows[start + found.row], found.col])
+            first, second = rows[start + found.row], found.col
+            ends = Items(matrix.items, first), Items(matrix.items, second)
             distances = np.maximum(1 - found.data, 0).round(_DIGITS)
-            yield Distances(matrix.items, ends, distances).take(
-                np.flatnonzero(ends[:, 0] < ends[:, 1])
-            )
+            yield Keyed(ends, distances).take(np.flatnonzero(first < second))
 
 
 def cosine_distances(

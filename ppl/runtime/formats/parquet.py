@@ -23,7 +23,7 @@ from ppl.runtime.storage import is_url
 _NOT_DATA = re.compile(r"/_[^/]*(?<!\.parquet)$|/_temporary/\d+/")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # A column of repeated values is stored in next to nothing, so its size does not bound a batch.
-_MOST_ROWS = 65_536
+_MOST_ROWS = 16_384
 
 
 def _partitions(location: str) -> dict[str, str | None]:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import pyarrow as pa
 
 from ppl.runtime.data.columns import Positions, to_arrow
-from ppl.runtime.errors import suggestion
+from ppl.runtime.errors import RunError, suggestion
 from ppl.runtime.records.batches import Batch
 
 
@@ -26,7 +26,9 @@ class Rows(Batch):
     def of(cls, columns: Any) -> Self:
         """From a record batch, or from a dict of columns as in a unit test."""
         batch = pa.record_batch(columns)
-        return cls(batch.schema.names, len(batch), batch.nbytes, batch.column)
+        rows = cls(batch.schema.names, len(batch), batch.nbytes, batch.column)
+        rows._columns = dict(zip(rows.names, batch.columns, strict=True))
+        return rows
 
     def __len__(self) -> int:
         return self._length
@@ -49,11 +51,20 @@ class Rows(Batch):
         return sum(column.nbytes for column in self._columns.values())
 
     def records(self) -> Sequence[dict[str, Any]]:
-        return list(self.to_arrow().to_pylist())
+        try:
+            return list(self.to_arrow().to_pylist())
+        except (OverflowError, ValueError) as error:
+            raise RunError(
+                f"a value does not fit Python's types ({error}). "
+                "Leave its column out with columns=, or use a batched operation."
+            ) from None
 
     def take(self, positions: Positions) -> Self:
         wanted = to_arrow(positions)
-        nbytes = self.nbytes * len(positions) // max(len(self), 1)
+        if len(self._columns) == len(self.names):
+            return self.of(self.to_arrow().take(wanted))
+        # It keeps this batch in memory, and so counts as no smaller.
+        nbytes = self.nbytes * max(len(positions), len(self)) // max(len(self), 1)
         return type(self)(self.names, len(positions), nbytes, lambda name: self[name].take(wanted))
 
     def joined(self, others: Sequence[Self]) -> Self | None:

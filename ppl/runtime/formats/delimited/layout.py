@@ -27,6 +27,8 @@ class Layout:
     names: tuple[str, ...]
     header_bytes: int
     titles: int = 0
+    # Whether a space follows each delimiter, as in a table that was typed.
+    is_spaced: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class _Row(NamedTuple):
     cells: list[str]
     stop: int
     precedes_blank: bool
+    is_spaced: bool
 
 
 class _Reading(NamedTuple):
@@ -55,17 +58,27 @@ class _Reading(NamedTuple):
     is_even: bool
 
 
-def _rows(data: bytes, start: int, dialect: Dialect, is_last: bool) -> Iterator[_Row]:
+def _as_wanted(cells: list[str], given: Given) -> list[str]:
+    """A column is found whatever the case of its name, and takes the user's spelling."""
+    spellings = {name.casefold(): name for name in given.wanted if name not in cells}
+    return [
+        cell if cell in given.wanted else spellings.get(cell.casefold(), cell) for cell in cells
+    ]
+
+
+def _rows(data: bytes, start: int, given: Given, dialect: Dialect, is_last: bool) -> Iterator[_Row]:
     scan = Scan(memoryview(data)[start:], dialect, is_last)
     for first, stop in zip(scan.starts[:_SAMPLE_ROWS] + start, scan.stops + start, strict=False):
         try:
-            cells = dialect.cells(dialect.decode(data[first:stop], first))
+            cells = dialect.cells(text := dialect.decode(data[first:stop], first))
         except csv.Error:
             # A field too long for a header.
             return
         if any(cells):
             following = data[stop : stop + 8].decode(dialect.encoding, "replace")
-            yield _Row(cells, int(stop), following.startswith(("\n\n", "\r\r", "\r\n\r\n")))
+            precedes_blank = following.startswith(("\n\n", "\r\r", "\r\n\r\n"))
+            is_spaced = text.count(f"{dialect.delimiter} ") == text.count(dialect.delimiter) > 0
+            yield _Row(_as_wanted(cells, given), int(stop), precedes_blank, is_spaced)
 
 
 def _header(rows: Sequence[_Row], given: Given) -> int:
@@ -85,7 +98,8 @@ def _read(rows: Sequence[_Row], start: int, given: Given, dialect: Dialect) -> _
         cells = rows[at].cells
         last = max(n for n, name in enumerate(cells) if name)
         names = [name or f"column {n + 1}" * (n < last) for n, name in enumerate(cells)]
-        layout, rows = Layout(dialect, tuple(names), rows[at].stop, at), rows[at:]
+        rows = rows[at:]
+        layout = Layout(dialect, tuple(names), rows[0].stop, at, rows[0].is_spaced)
     return _Reading(layout, all(len(row.cells) == len(layout.names) for row in rows))
 
 
@@ -129,7 +143,7 @@ def _find(location: str, given: Given) -> Layout | None:
         data = streams.head(location, size)
         start, encoding, delimiters = _preamble(data, given)
         dialects = [Dialect(delimiter, given.quote, encoding) for delimiter in delimiters]
-        samples = {d: list(_rows(data, start, d, len(data) < size)) for d in dialects}
+        samples = {d: list(_rows(data, start, given, d, len(data) < size)) for d in dialects}
         if readings := [_read(rows, start, given, d) for d, rows in samples.items() if rows]:
             return _choose(readings, given)
         if given.names:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.errors import UsageError
+from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.formats import streams
 from ppl.runtime.formats.base import Extent, Loader, Split
 from ppl.runtime.formats.delimited.cells import BadCellError, Conventions
@@ -49,7 +50,7 @@ class Delimited(Loader[dict[str, Any]]):
         quote: str | None = '"',
         encoding: str = "utf-8",
         decimal: str | None = None,
-        missing: Sequence[str] = ("NA", "N/A", "#N/A", "NULL"),
+        missing: Sequence[str] = ("NA", "N/A", "n/a", "#N/A", "NULL", "null"),
         pad: bool = False,
     ) -> None:
         for mark in (mark for mark in (delimiter, quote) if mark is not None):
@@ -81,7 +82,8 @@ class Delimited(Loader[dict[str, Any]]):
         layout: Layout = split.detail
         count("title_rows_skipped", 0 if split.start else layout.titles)
         framing = _RowFraming(self, layout)
-        return (yield from read_records(split, batch_bytes, framing, layout.header_bytes))
+        reading = read_records(split, batch_bytes, framing, layout.header_bytes, framing.open)
+        return (yield from reading)
 
 
 def _is_blank(texts: pa.Array) -> Any:
@@ -94,8 +96,15 @@ class _RowFraming:
         self._loader, self._dialect, self._names = loader, layout.dialect, layout.names
         self._kept = list(loader.columns or filter(None, layout.names))
         self._unnamed = [n for n, name in enumerate(layout.names) if not name]
+        self._is_spaced = layout.is_spaced
         has_semicolons = layout.dialect.delimiter == ";"
         self._conventions = Conventions(loader.missing, loader.decimal, has_semicolons)
+
+    @contextmanager
+    def open(self, split: Split, boundary: int | None) -> Iterator[streams.Stream]:
+        """Keeps the stream, to say where a value is that fails when its column is first used."""
+        with streams.open_split(split, boundary) as self._stream:
+            yield self._stream
 
     def guess(self, data: bytes, is_last: bool) -> int | None:
         units = np.frombuffer(data, np.uint8)
@@ -121,7 +130,7 @@ class _RowFraming:
             )
         if len(ends):
             try:
-                return self._rows(view[:end], scan), start + end
+                return self._rows(view[:end], scan, self._stream.offset - len(view)), start + end
             except BadRecordError as error:
                 raise BadRecordError(start + error.offset, str(error)) from None
         if is_last and scan.is_open:
@@ -190,7 +199,7 @@ class _RowFraming:
         count("empty_rows_skipped", int(blank.sum()))
         return np.flatnonzero(~blank)
 
-    def _rows(self, data: memoryview, scan: Scan) -> Rows:
+    def _rows(self, data: memoryview, scan: Scan, origin: int) -> Rows:
         numbers = {name: self._names.index(name) for name in self._kept}
         wanted, text = [*numbers.values(), *self._unnamed], self._utf8(data)
         try:
@@ -207,11 +216,15 @@ class _RowFraming:
                     f"column {number + 1} has a value but no name. If the header is further "
                     "down, say so with skip=, or name a column in columns=",
                 )
-        converted = {}
-        for name, number in numbers.items():
-            kind = self._loader.types.get(name, str)
+
+        def decode(name: str) -> pa.Array:
+            texts = columns[numbers[name]]
+            texts = pc.ascii_ltrim(texts, " ") if self._is_spaced else texts
             try:
-                converted[name] = self._conventions.convert(columns[number], kind)
+                return self._conventions.convert(texts, self._loader.types.get(name, str))
             except BadCellError as error:
-                raise BadRecordError(int(starts[error.row]), f"column '{name}' {error}") from None
-        return Rows.of(converted)
+                where = self._stream.where(origin + int(starts[error.row]))
+                raise RunError(f"{where}: column '{name}' {error}") from None
+
+        kept = list(columns.values())
+        return Rows(self._kept, len(kept[0]), sum(column.nbytes for column in kept), decode)

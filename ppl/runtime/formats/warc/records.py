@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from urllib.parse import quote
 
 import pyarrow as pa
@@ -43,8 +42,21 @@ def parse(data: bytes) -> fastwarc.warc.WarcRecord:
     return WarcRecord.from_reader(BytesIO(data), quirks_mode=True)
 
 
-def _text(value: bytes) -> str:
+class _Message(NamedTuple):
+    status: int | None
+    charset: str | None
+    headers: dict[bytes, bytes]
+
+
+def _copied(headers: fastwarc.warc.HeaderMap) -> dict[bytes, bytes]:
+    """FastWARC's own map would keep its record's reader alive, with a buffer of 64 KiB."""
+    return {name.lower(): value for name, value in reversed(headers.items_bytes())}
+
+
+def _field(headers: dict[bytes, bytes], name: str) -> str | None:
     """Bytes that are not UTF-8 are percent-encoded, which leaves a URL's meaning as it was."""
+    if (value := headers.get(name.lower().encode())) is None:
+        return None
     text = value.decode(errors="surrogateescape")
     return _UNDECODED.sub(lambda found: quote(found[0], errors="surrogateescape"), text)
 
@@ -56,12 +68,11 @@ class WarcRecord:
     data: bytes
 
     @cached_property
-    def _headers(self) -> fastwarc.warc.HeaderMap:
-        return parse(self.data).headers
+    def _headers(self) -> dict[bytes, bytes]:
+        return _copied(parse(self.data).headers)
 
     def header(self, name: str) -> str | None:
-        value = self._headers.get_bytes(name.encode())
-        return None if value is None else _text(value)
+        return _field(self._headers, name)
 
     @property
     def type(self) -> str | None:
@@ -96,15 +107,18 @@ class WarcRecord:
         return record
 
     @cached_property
-    def _message(self) -> fastwarc.warc.WarcRecord | None:
-        return self._http("none")
+    def _message(self) -> _Message | None:
+        if (record := self._http("none")) is None:
+            return None
+        headers = record.http_headers
+        return _Message(headers.status_code, record.http_charset, _copied(headers))
 
     def http_header(self, name: str) -> str | None:
-        return self._message.http_headers.get(name) if self._message else None
+        return _field(self._message.headers, name) if self._message else None
 
     @property
     def status(self) -> int | None:
-        return self._message.http_headers.status_code if self._message else None
+        return self._message.status if self._message else None
 
     @property
     def content_type(self) -> str | None:
@@ -114,33 +128,27 @@ class WarcRecord:
 
     @property
     def charset(self) -> str | None:
-        return self._message.http_charset if self._message else None
+        return self._message.charset if self._message else None
 
     @property
     def body(self) -> bytes:
         """The HTTP body, unchunked and decompressed, or the block of a record that is not HTTP."""
+        largest = max(_LARGEST_BODY, len(self.data))
         # Crawlers often store a body decoded, under the headers that it came with.
         for decode in ("all", "content", "transfer", "none"):
             try:
                 message = self._http(decode)
-                body = (
-                    message.reader.read(max(_LARGEST_BODY, len(self.data)) + 1)
-                    if message
-                    else self.block
-                )
+                body = message.reader.read(largest + 1) if message else self.block
             except OSError:
                 continue
             count("bodies_not_encoded_as_stated", decode != "all")
-            if len(body) > max(_LARGEST_BODY, len(self.data)):
+            if len(body) > largest:
                 raise ValueError("the body is larger than 256 MiB when decompressed")
             return body
         raise ValueError("the HTTP message cannot be read")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WarcRecord, (self.data,)
-
-    def __sizeof__(self) -> int:
-        return sys.getsizeof(self.data)
 
     def __repr__(self) -> str:
         return f"WarcRecord({self.type}, {self.url or self.id})"
