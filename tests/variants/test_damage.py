@@ -11,7 +11,7 @@ from tests.reads.splitting import read_all
 from tests.shared import SAMPLES
 from tests.support import command, run
 from tests.variants.generating import header_for, random_vcf, raw_bcf, write
-from tests.variants.running import SMALL, job_of, sample
+from tests.variants.running import SMALL, job_of, sample, saved
 
 GOOD = "2\t5\t.\tA\tG\t.\t.\t.\tGT\t0/1\t1/1\n"
 
@@ -81,6 +81,16 @@ def test_a_bad_header(tmp_path, content, message):
     (path := tmp_path / "data").write_text(content)
     with pytest.raises(RunError, match=f"{path}.*{message}"):
         decode(path)
+
+
+def test_text_that_is_not_utf_8_is_copied_but_refused_by_pysam(tmp_path):
+    content = (header_for("AB") + GOOD.replace(".\tGT", "NOTE=é\tGT")).encode("latin-1")
+    (path := tmp_path / "data").write_bytes(content)
+    file = saved(job_of(lambda sites: sites, Vcf()), {"data": path}, tmp_path / "out")
+    assert file.read_bytes() == content
+    job = job_of(lambda sites: sites.map(lambda site: site), Vcf())
+    with pytest.raises(RunError, match=r"not valid UTF-8 in the text that starts '2\\t5"):
+        saved(job, {"data": path}, tmp_path / "records")
 
 
 def test_a_record_that_htslib_refuses(tmp_path):

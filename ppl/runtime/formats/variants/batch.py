@@ -69,10 +69,12 @@ class VariantBatch(Batch):
         """Any batch of variants in this form, cut wherever the samples change. At least one."""
         if isinstance(batch, VariantBatch):
             return [batch]
+        from ppl.runtime.formats.variants.htslib import as_text
         from ppl.runtime.formats.variants.vcf import VcfBatch
 
-        cut = _by_samples(records(batch)) if len(batch) else [(Header(), [])]
-        return [VcfBatch.of_records(header, run) for header, run in cut]
+        with as_text():
+            cut = _by_samples(records(batch)) if len(batch) else [(Header(), [])]
+            return [VcfBatch.of_records(header, run) for header, run in cut]
 
     @staticmethod
     def of(batch: Values) -> VariantBatch:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions, to_arrow
-from ppl.runtime.formats.variants import arrays, bcf_values, genotypes, info
+from ppl.runtime.formats.variants import arrays, bcf_values, genotypes, htslib, info
 from ppl.runtime.formats.variants.arrays import Fractions
 from ppl.runtime.formats.variants.batch import VariantBatch
 from ppl.runtime.formats.variants.bcf_values import BadValueError, Vectors
@@ -64,8 +64,6 @@ def _numbered(definitions: Any) -> tuple[str | None, ...]:
 
 @lru_cache(maxsize=16)
 def parse_header(text: bytes) -> BcfHeader:
-    from ppl.runtime.formats.variants import htslib
-
     text = htslib.readable(text)
     stored = MAGIC + len(text).to_bytes(4, "little") + text
     with htslib.opened(stored) as file:
@@ -84,7 +82,8 @@ class BcfBatch(VariantBatch):
         return self.header.stored
 
     def lines(self) -> bytes:
-        return "".join(map(str, self.records())).encode()
+        with htslib.as_text(self._source):
+            return "".join(map(str, self.records())).encode()
 
     def _site(self, row: int) -> str:
         return str(self.loci[row])

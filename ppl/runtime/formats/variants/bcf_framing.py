@@ -19,6 +19,8 @@ from ppl.runtime.formats.variants.bcf import FIXED, MAGIC, BcfBatch, BcfHeader, 
 _LENGTHS = struct.Struct("<II")
 # The magic, and the length of the header's text.
 _PREFACE = len(MAGIC) + 4
+# pysam asserts that a header's tables are whole.
+_BAD_HEADER = OSError, ValueError, AssertionError
 
 
 def _header_bytes(preface: bytes) -> int:
@@ -60,7 +62,7 @@ class _Framing:
             return None, start
         try:
             is_alike = self.header.numbers_like(parse_header(data[start + _PREFACE : stop]))
-        except (OSError, ValueError):
+        except _BAD_HEADER:
             is_alike = False
         if not is_alike:
             raise BadRecordError(start, "a second header differs from the first")
@@ -95,7 +97,7 @@ def read(split: Split, batch_bytes: int) -> Generator[BcfBatch, None, Extent]:
         raise RunError(f"{split.location} ends inside its header, at byte {len(stored)}")
     try:
         header = parse_header(stored[_PREFACE:])
-    except (OSError, ValueError):
+    except _BAD_HEADER:
         raise RunError(f"{split.location} is damaged in its header, before byte {size}") from None
     if split.start == 0:
         yield BcfBatch.empty(header, split.location)

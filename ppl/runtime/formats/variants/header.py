@@ -105,7 +105,8 @@ class Header:
     def shape(self, section: str, key: str) -> tuple[str, str]:
         """Number and Type of an INFO or FORMAT field. One that is not declared is a string."""
         declared = _attributes(self._definitions.get(f"##{section} {key}".encode(), b""))
-        return declared.get(b"Number", b"1").decode(), declared.get(b"Type", b"String").decode()
+        number, kind = declared.get(b"Number", b"1"), declared.get(b"Type", b"String")
+        return number.decode(errors="replace"), kind.decode(errors="replace")
 
     def admits(self, line: bytes) -> bool:
         """Whether records under a later header with this line can be read under this header."""

@@ -11,6 +11,7 @@ from functools import lru_cache
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import TYPE_CHECKING, Any
 
+from ppl.runtime.errors import RunError
 from ppl.runtime.formats.reads.htslib import pysam
 from ppl.runtime.formats.variants.header import Header
 from ppl.runtime.sizes import KIB
@@ -43,6 +44,16 @@ def opened(*content: bytes | memoryview) -> Iterator[pysam.VariantFile]:
         descriptor: Any = file.fileno()
         with pysam.VariantFile(descriptor) as variants:
             yield variants
+
+
+@contextmanager
+def as_text(source: str = "a variant") -> Iterator[None]:
+    """Around the showing of records, which pysam can do only in UTF-8."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        start = error.object[:40].decode(errors="replace")
+        raise RunError(f"{source} is not valid UTF-8 in the text that starts {start!r}") from None
 
 
 def readable(header: bytes) -> bytes:
@@ -137,8 +148,9 @@ def _exact_line(record: VariantRecord, header: _Shared) -> str:
 
 
 def _reduce_record(record: VariantRecord) -> tuple[Any, ...]:
-    header = _shared(record.header)
-    return _LineParser.parse, (header, _exact_line(record, header))
+    with as_text():
+        header = _shared(record.header)
+        return _LineParser.parse, (header, _exact_line(record, header))
 
 
 copyreg.pickle(pysam.VariantHeader, lambda header: (getattr, (_shared(header), "header")))

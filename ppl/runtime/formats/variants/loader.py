@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ppl.runtime.formats import streams
 from ppl.runtime.formats.base import Extent, Loader, Split
-from ppl.runtime.formats.variants import bcf_framing, vcf
+from ppl.runtime.formats.variants import vcf
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, WHEELS
 from ppl.runtime.records.batches import Values
 
@@ -31,5 +31,8 @@ class Variants(Loader["VariantRecord"]):
         return streams.splits(location, size, split_bytes, detail=is_bcf)
 
     def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent | None]:
-        read = bcf_framing.read if split.detail else vcf.read
-        return read(split, batch_bytes)
+        if not split.detail:
+            return vcf.read(split, batch_bytes)
+        from ppl.runtime.formats.variants import bcf_framing
+
+        return bcf_framing.read(split, batch_bytes)
