@@ -1,12 +1,11 @@
-"""Damages workflow files at random, and fails if reading one ends in anything but a diagnostic.
+"""Damages workflow files at random, and fails if checking one ends in anything but a diagnostic.
 
-python -m tools.fuzz_readers ROUNDS FILE...
+python -m tools.fuzz_readers [--thorough] ROUNDS FILE...
 """
 
 from __future__ import annotations
 
 import argparse
-import contextlib
 import copy
 import io
 import json
@@ -19,11 +18,11 @@ from typing import Any
 
 from lxml import etree
 
-from ppl.runtime.activities.base import Port
-from ppl.taverna.diagnostics import WorkflowError
-from ppl.taverna.model import Nested, Workflow
-from ppl.taverna.readers import read
-from ppl.taverna.services.base import Site
+import ppl
+from ppl.checking.formats import junit, sarif
+from ppl.checking.verdict import Verdict
+from ppl.explaining import dot, html, text
+from ppl.explaining.subject import Subject
 
 _TEXTS = ("", " ", "-1", "1e999", "nan", "9" * 30, "../..", "%00", "//[", "{", "<a>", "é ́", "true")
 _JSON_VALUES: tuple[Any, ...] = (
@@ -90,7 +89,7 @@ def _with_value_changed(value: Any, chance: random.Random) -> Any:
 
 def _change_element(elements: list[Any], chance: random.Random) -> None:
     element, other = chance.choice(elements), chance.choice(elements)
-    text = chance.choice((*_TEXTS, other.text, *other.attrib.values())) or ""
+    value = chance.choice((*_TEXTS, other.text, *other.attrib.values())) or ""
     match chance.randrange(7):
         case 0 if element.getparent() is not None:
             element.getparent().remove(element)
@@ -99,7 +98,7 @@ def _change_element(elements: list[Any], chance: random.Random) -> None:
         case 2:
             element.tag = other.tag
         case 3 if element.attrib:
-            element.set(chance.choice(element.keys()), text)
+            element.set(chance.choice(element.keys()), value)
         case 4:
             element.attrib.clear()
             element.attrib.update(other.attrib)
@@ -110,34 +109,32 @@ def _change_element(elements: list[Any], chance: random.Random) -> None:
                 .translate(dict.fromkeys(range(32)))
             )
         case _:
-            element.text = text
+            element.text = value
 
 
-def read_and_build(path: Path) -> str:
-    """The code of the diagnostic that ended the reading, or "read"."""
-    try:
-        _build(read(path).workflow)
-    except WorkflowError as error:
-        return error.diagnostic.code
-    return "read"
-
-
-def _build(workflow: Workflow) -> None:
-    for processor in workflow.processors:
-        for binding in processor.activities:
-            if isinstance(binding.service, Nested):
-                _build(binding.service.workflow)
-                continue
-            inputs, outputs = binding.input_map.values(), binding.output_map
-            site = Site(processor.name, tuple(map(Port, inputs)), tuple(map(Port, outputs)))
-            with contextlib.suppress(WorkflowError):
-                binding.service.build(site)
+def outcome(path: Path, *, thorough: bool = False) -> str:
+    """The code of the first error, or "translatable". `thorough` adds a package and a page."""
+    report = ppl.check(path)
+    for render in (sarif.render, junit.render):
+        render([Verdict.of(report)], True)
+    if report.scope:
+        subject = Subject.of_workflow(report, None)
+        for module in (text, html if thorough else dot):
+            module.render(subject)
+    if report.errors:
+        return report.errors[0].code
+    if thorough:
+        with tempfile.TemporaryDirectory() as folder:
+            for module_file in ppl.translate(path, folder).glob("*.py"):
+                compile(module_file.read_bytes(), module_file, "exec")
+    return report.status
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rounds", type=int)
     parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--thorough", action="store_true", help="also make packages and pages")
     arguments = parser.parse_args()
     outcomes: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
@@ -146,7 +143,7 @@ def main() -> None:
             for seed in range(arguments.rounds):
                 path.write_bytes(mutant(file.read_bytes(), random.Random(seed)))
                 try:
-                    outcomes[read_and_build(path)] += 1
+                    outcomes[outcome(path, thorough=arguments.thorough)] += 1
                 except Exception as error:
                     error.add_note(f"in mutant {seed} of {file}")
                     raise

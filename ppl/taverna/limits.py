@@ -9,6 +9,8 @@ DOCUMENT_BYTES = 32 * 2**20
 MARKUP = 1_000_000
 # The same, in all RDF documents of a bundle together. These are far slower to read.
 RDF_MARKUP = 250_000
+# Of a zip. zipfile makes an object for each.
+ENTRIES = 50_000
 # Of a namespace or a base, which every name below it repeats.
 URI_LENGTH = 1000
 # Followed in reading one bundle.

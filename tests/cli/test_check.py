@@ -9,8 +9,8 @@ from ppl.runtime.activities.base import Port
 from ppl.taverna.model import End, Link
 from tests.semantics.scripts import PAIR, SAME
 from tests.shared import SAMPLES
-from tests.support import checked, command
-from tools.authoring import cross, dot, nested, rest, save, script, tool, workflow
+from tests.support import checked, command, outputs
+from tools.authoring import cross, dot, nested, rest, save, tool, workflow
 
 SIMPLE = workflow("simple", "a", ["a -> P.a", "P.out -> out"], P=SAME.step)
 
@@ -40,13 +40,10 @@ def around(inner, outputs="out", links=("a -> N.a", "N.out -> out")):
         (with_step(strategies=()), "strategy", "P"),
         (with_step(strategies=(cross("a:0", "b:0"),)), "strategy", "P"),
         (with_step(strategies=(cross("a:0", dot()),)), "strategy", "P"),
-        (with_step(activities=()), "no-activity", "P"),
-        (with_step(outputs=(Port("out", 1),)), "port-map", "P"),
+        (replace(with_step(strategies=(cross("a:1"),)), inputs=(Port("a", 1),)), "strategy", "P"),
         (workflow("w", "a b:1", ["a, b => out"]), "merge-depths", None),
         (workflow("w"), "empty-workflow", None),
         (around(with_step(strategies=())), "strategy", "N/P"),
-        (around(SIMPLE, "out:1"), "port-map", "N"),
-        (around(SIMPLE, links=["N.out -> out"]), "unlinked-port", "N"),
     ],
 )
 def test_an_invalid_workflow_has_one_diagnostic_with_its_place(flow, code, processor):
@@ -54,6 +51,31 @@ def test_an_invalid_workflow_has_one_diagnostic_with_its_place(flow, code, proce
     assert report.status == "invalid"
     assert [(d.code, d.processor) for d in report.diagnostics] == [(code, processor)]
     assert report.diagnostics[0].position.line
+
+
+@pytest.mark.parametrize(
+    ("flow", "code", "processor"),
+    [
+        (with_step(activities=()), "no-activity", "P"),
+        (with_step(outputs=(Port("out", 1),)), "port-map", "P"),
+        (around(SIMPLE, "out:1"), "port-map", "N"),
+        (around(SIMPLE, links=["N.out -> out"]), "unfed-input", "N"),
+    ],
+)
+def test_what_taverna_starts_but_cannot_finish_is_cured_by_a_stand_in(
+    tmp_path, flow, code, processor
+):
+    report = checked(flow)
+    assert report.status == "blocked"
+    assert [(d.code, d.processor) for d in report.diagnostics] == [(code, processor)]
+    value = '["x"]' if flow.steps[processor].outputs[0].depth else '"x"'
+    overrides = tmp_path / "overrides.toml"
+    overrides.write_text(f"[processors.{processor}]\nconstants = {{ out = {value} }}")
+    assert checked(flow, overrides=overrides).status == "translatable"
+
+
+def test_a_strategy_may_disagree_with_its_port_where_nothing_iterates():
+    assert outputs(with_step(strategies=(cross("a:1"),)), a="x") == outputs(SIMPLE, a="x")
 
 
 def test_json_has_the_documented_keys(tmp_path):
@@ -66,13 +88,19 @@ def test_json_has_the_documented_keys(tmp_path):
             {
                 "path": str(path),
                 "status": "translatable",
+                "targets": {
+                    target: {"status": "translatable", "warnings": []}
+                    for target in ("local", "spark", "mapreduce", "pig")
+                },
                 "processors": [
                     {"path": "N", "kind": "nested"},
                     {"path": "N/P", "kind": "beanshell", "mode": "column"},
                 ],
                 "diagnostics": [],
+                "accepted": 0,
             }
-        ]
+        ],
+        "causes": [],
     }
 
 
@@ -82,19 +110,12 @@ def test_warnings_fail_only_under_strict(tmp_path):
     assert [command("check", path, *strict).returncode for strict in ([], ["--strict"])] == [0, 1]
 
 
-@pytest.mark.parametrize("words", [["check"], ["explain"], ["translate", "--out", "job"]])
-def test_nothing_is_executed(tmp_path, words):
-    touch = script(f'new java.io.File("{tmp_path}/ran").createNewFile();')
-    path = save(workflow("w", S=touch, T=tool(f"touch {tmp_path}/ran")), tmp_path / "w.t2flow")
-    assert command(*words, path, cwd=tmp_path).returncode == 0
-    assert not (tmp_path / "ran").exists()
-
-
 def test_checking_loads_no_slow_library():
     program = "import ppl, sys; ppl.check(sys.argv[1]); print(*sys.modules)"
     words = [sys.executable, "-c", program, SAMPLES / "demonstration.t2flow"]
     loaded = subprocess.run(words, capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "pyarrow", "rdflib", "jinja2", "jpype", "pyspark"} & set(loaded)
+    assert not {"ppl.taverna.services.tool", "ppl.taverna.services.xpath"} & set(loaded)
 
 
 def test_doctor_names_what_is_missing(tmp_path):

@@ -13,15 +13,20 @@ from tests.support import command
 pytestmark = needs_shared
 
 INVALID = {
-    "taverna-language/annotated2.2.t2flow",
-    "taverna-language/clone-error.wfbundle",
-    "taverna-language/dataflow_link_then_merge.t2flow",
-    "taverna-language/example.wfbundle",
-    "taverna-language/merge_then_dataflow_link.t2flow",
-    "taverna-language/missing_merge.t2flow",
-    "taverna-language/rdf-in-example-annotation.t2flow",
+    # Taverna's validation refuses unlinked ports and empty workflows.
+    "taverna-language/annotated2.2.t2flow": "unlinked-port",
+    "taverna-language/clone-error.wfbundle": "unlinked-port",
+    "taverna-language/rdf-in-example-annotation.t2flow": "empty-workflow",
+    # Made to be invalid, for Taverna's own tests.
+    "taverna-language/dataflow_link_then_merge.t2flow": "missing-merge",
+    "taverna-language/merge_then_dataflow_link.t2flow": "missing-merge",
+    "taverna-language/missing_merge.t2flow": "missing-merge",
 }
 OFFLINE = {"beanshell", "constant", "nested", "rest", "spreadsheet", "tool", "xpath", "component"}
+NEED_A_STAND_IN = {
+    *("wsdl", "soaplab", "biomart", "biomoby", "rshell"),
+    *("interaction", "apiconsumer", "plug-in", "component"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -38,12 +43,26 @@ def errors(workflow):
 
 def test_every_file_gets_a_verdict_with_its_reasons(workflows):
     assert len(workflows) == 296
-    assert {name for name, w in workflows.items() if w["status"] == "invalid"} == INVALID
+    invalid = {name: w for name, w in workflows.items() if w["status"] == "invalid"}
+    assert {name: errors(w)[0]["code"] for name, w in invalid.items()} == INVALID
     for workflow in workflows.values():
         assert bool(errors(workflow)) == (workflow["status"] != "translatable")
         if workflow["status"] == "blocked":
             paths = {processor["path"] for processor in workflow["processors"]}
             assert {error["processor"] for error in errors(workflow)} <= paths
+        stopped = {error["processor"] for error in errors(workflow)}
+        assert {
+            p["path"] for p in workflow["processors"] if p["kind"] in NEED_A_STAND_IN
+        } <= stopped
+        assert all(error["line"] for error in errors(workflow))
+        assert "fault in ppl" not in json.dumps(workflow)
+
+
+def test_a_stand_in_for_each_named_processor_cures_every_blocked_workflow(workflows, tmp_path):
+    for name in (name for name, w in workflows.items() if w["status"] == "blocked"):
+        recording = {error["processor"]: [] for error in errors(workflows[name])}
+        (replay := tmp_path / "replay.json").write_text(json.dumps(recording))
+        assert ppl.check(CORPUS / name, replay=replay).job.stages, name
 
 
 def test_an_offline_workflow_is_held_back_only_by_a_registry_or_ssh(workflows):
@@ -69,8 +88,7 @@ def test_every_translatable_workflow_renders_a_package_that_builds_the_same_job(
     for number, name in enumerate(translatable):
         report = ppl.check(CORPUS / name)
         assert "Plan: " in ppl.explain(CORPUS / name)
-        if report.needs.jars:
-            continue
+        assert "Fused plan" in ppl.explain(CORPUS / name, format="dot")
         package = ppl.translate(CORPUS / name, tmp_path / str(number))
         with pytest.MonkeyPatch.context() as patch:
             patch.syspath_prepend(package)

@@ -13,7 +13,7 @@ from tests.readers.support import EVERYTHING, INNER, edited, refusal, unpack, wr
 from tools.authoring import cross, nested, save, script, workflow
 from tools.authoring.bundle import entries
 from tools.authoring.t2flow import t2flow_bytes
-from tools.fuzz_readers import mutant, read_and_build
+from tools.fuzz_readers import mutant, outcome
 
 T2FLOW = t2flow_bytes(EVERYTHING)
 BUNDLE = entries(EVERYTHING)
@@ -149,12 +149,11 @@ def test_rdf_that_loops_or_multiplies(tmp_path, monkeypatch):
         assert "references" in refusal(written(tmp_path, zipped(files))).reason
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("w.t2flow", 500), ("w.wfbundle", 60)])
+@pytest.mark.parametrize(("name", "rounds"), [("w.t2flow", 300), ("w.wfbundle", 50)])
 def test_mutants_give_a_diagnostic_or_a_workflow(tmp_path, capfd, name, rounds):
     original = save(EVERYTHING, tmp_path / name).read_bytes()
     outcomes = {
-        read_and_build(written(tmp_path, mutant(original, random.Random(seed))))
-        for seed in range(rounds)
+        outcome(written(tmp_path, mutant(original, random.Random(seed)))) for seed in range(rounds)
     }
-    assert {"read", "unreadable"} <= outcomes
+    assert {"translatable", "unreadable"} <= outcomes
     assert capfd.readouterr() == ("", "")

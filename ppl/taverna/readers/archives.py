@@ -13,6 +13,7 @@ from ppl.taverna.diagnostics import Position, WorkflowError
 from ppl.taverna.readers.documents import read_limited, unreadable
 
 ZIP_SIGNATURE = b"PK"
+_DIRECTORY_ENTRY = b"PK\x01\x02"
 ROOT_DOCUMENT = "workflowBundle.rdf"
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
@@ -115,6 +116,8 @@ def _only(workflows: list[str]) -> str:
 
 class _ZipFile:
     def __init__(self, content: bytes) -> None:
+        entries = content.count(_DIRECTORY_ENTRY)
+        limits.enforce(entries, limits.ENTRIES, "The number of files in the zip", Position())
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
         except _ZIP_ERRORS as error:
