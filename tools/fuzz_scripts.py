@@ -39,8 +39,9 @@ def main() -> int:
             print(f"--seed {seed}\n{found}\n", flush=True)
     print(
         f"{counts['scripts']} scripts: {counts['python']} cases in Python mode, of which "
-        f"{counts['failing']} fail in BeanShell too, {counts['column']} in column mode and "
-        f"{counts['declined']} declined; {counts['scripts'] * ROWS} damaged scripts parsed; "
+        f"{counts['failing']} fail in BeanShell too, {counts['column']} are in column mode too and "
+        f"{counts['refused']} refused at run time; {counts['declined']} declined; "
+        f"{counts['scripts'] * ROWS} damaged scripts parsed; "
         f"{counts['differences']} differences"
     )
     return min(counts["differences"], 1)

@@ -5,7 +5,7 @@ from collections import Counter
 from ppl.runtime.activities.base import Workspace
 from ppl.runtime.jvm.script import JvmScript
 from tests.beanshell import grammar
-from tests.beanshell.modes import FAILS, build, compiled_outcomes, outcome
+from tests.beanshell.modes import FAILS, REFUSED, build, compiled_outcomes, outcome
 
 
 def differences(text, inputs, outputs, rows, counts=None):
@@ -21,10 +21,12 @@ def differences(text, inputs, outputs, rows, counts=None):
         counts.update(outcomes.keys())
         counts["failing"] += expected == FAILS
         for mode, found in outcomes.items():
-            if found != expected:
+            if found == REFUSED:
+                counts["refused"] += 1
+            elif found != expected:
                 yield f"{text}\nwith {row!a}\n{mode}: {found!a}\nBeanShell: {expected!a}"
 
 
 def differences_for_seed(seed, counts, rows=5):
-    text, values = grammar.case(seed, rows)
+    text, values = (grammar.case if seed % 4 else grammar.flow_case)(seed, rows)
     return differences(text, grammar.INPUTS, grammar.OUTPUTS, values, counts)

@@ -114,6 +114,22 @@ BOUND: if (++rounds > 20) break; <BLOCK>
 TRY: try { <BLOCK> } catch (<CATCH>) { out += <SEEN>; } | try { <BLOCK> } finally { <DO> }
   | try { <BLOCK> } catch (<CATCH>) { <DO> } catch (e) { out += "?"; } finally { out += "."; }
 BLOCK: <DO> | <DO> <DO> | <DO> <DO> <DO>
+X: x | x | y | z
+VALUE: 1 | 2L | 1.5 | 'c' | "s" | a | null | a.length() | "" + <X> | <X> | ++rounds | l.size()
+TEST: a.isEmpty() | b.length() > 1 | rounds % 2 == 0 | <X> == void | <X> != null | l.isEmpty()
+  | <X> instanceof String | xs.size() > 1 | (<X> != void && <X> != null)
+STEP: <X> = <VALUE>; | <X> = <VALUE>; | <SHOW> | <SHOW> | <SHOW> | rounds++; | l.add(<VALUE>);
+  | if (<TEST>) <X> += <VALUE>; | <CALL> | <CALL> | l = new ArrayList(xs); | out += b.charAt(1);
+  | ... | if (<TEST>) { <STEPS> } | if (<TEST>) { <STEPS> } else { <STEPS> } | if (<TEST>) <LEAVE>
+  | for (int n# = 0; n# < 3; n#++) { <STEPS> } | for (n# : xs) { <STEPS> } | { <OWN> <STEPS> }
+  | for (<X> : b.split(",")) { <STEPS> } | for (Object <X> : l) { if (++rounds > 9) break; <STEPS> }
+  | while (rounds++ < 4) { <STEPS> } | try { <STEPS> } catch (e) { <STEPS> }
+  | try { <STEPS> } catch (<X>) { out += "!"; } finally { <SHOW> }
+STEPS: <STEP> | <STEP> <STEP> | <STEP> <STEP> <STEP>
+SHOW: out += "," + <X>;
+OWN: String <X> = "t"; | int <X>; | Object <X> = <VALUE>; | double <X> = 2;
+CALL: first(); | second(<VALUE>); | out += "=" + second(<VALUE>);
+LEAVE: break; | continue; | return; | return <VALUE>;
 SAFE: try { <DO> } catch (e) { out += <SEEN>; }
 """
 _START = {
@@ -174,7 +190,7 @@ def expand(chance, name, depth):
     return re.sub(r"<([A-Z]+)>", part, text)
 
 
-_STATEMENTS = {"DO", "IF", "JUMP", "LOOP", "BOUND", "TRY", "BLOCK", "SAFE"}
+_STATEMENTS = {"DO", "IF", "JUMP", "LOOP", "BOUND", "TRY", "BLOCK", "SAFE", "STEP", "STEPS"}
 
 
 def case(seed, rows=5):
@@ -187,8 +203,29 @@ def case(seed, rows=5):
     start = [chance.choice(forms) for name, forms in _START.items() if name in words]
     shown = [f"out += {name};" for name in ("m", "q", "sb", "n", "d") if name in words]
     text = "\n".join(['out = "";', *start, *methods, body, *shown])
+    return text, [_row(chance) for _ in range(rows)]
 
-    def row():
-        return *chance.choices(TEXTS, k=2), chance.choices(TEXTS, k=chance.randrange(5))
 
-    return text, [row() for _ in range(rows)]
+def flow_case(seed, rows=5):
+    """Like `case`, but about which variable a name means and which classes it can hold."""
+    chance = random.Random(seed)
+
+    def part(name, depth):
+        return expand(chance, name, depth)
+
+    # Neither method may call itself.
+    first, second = (part("STEPS", 1).replace("second(", "(") for _ in range(2))
+    first = first.replace("first();", "rounds++;")
+    lines = [
+        'out = ""; rounds = 0; l = new ArrayList();',
+        *(part(name, 0) for name in chance.choices(["OWN", "SHOW"], k=chance.randrange(2))),
+        f"first() {{ {part('OWN', 0) * (chance.random() < 0.3)} {first} }}",
+        f"second({part('X', 0)}) {{ {second} }}",
+        *(part("STEP", chance.randint(1, 3)) for _ in range(chance.randint(1, 3))),
+        'out += "|" + x + y + z;',
+    ]
+    return "\n".join(lines), [_row(chance) for _ in range(rows)]
+
+
+def _row(chance):
+    return *chance.choices(TEXTS, k=2), chance.choices(TEXTS, k=chance.randrange(5))

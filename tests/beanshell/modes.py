@@ -8,6 +8,8 @@ from ppl.taverna.services.script import Script
 from tests.jvm.oracle import depth_of
 
 FAILS = "the invocation fails"
+# For an argument, known only at run time, that the library says it cannot honour.
+REFUSED = "the invocation asks for the JVM"
 ERROR = Error("")
 OUT = (Port("out"),)
 
@@ -37,7 +39,7 @@ def outcome(invoke, values):
         return without_messages(invoke(*values))
     except ActivityError as error:
         assert FAULT not in str(error)
-        return FAILS
+        return REFUSED if "--force-jvm" in str(error) else FAILS
 
 
 def by_kernel(activity, rows):
