@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ppl.pipeline import Pipeline
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats import bgzf, streams
 from ppl.runtime.formats.split_lines import leading_lines, read_lines
+from tests.pipelines.running import run_pipeline
 from tests.reads.splitting import blocked, read_all
 
 
@@ -87,3 +89,13 @@ def test_no_changed_byte_changes_the_text(tmp_path):
 def test_leading_lines(tmp_path):
     (path := tmp_path / "a").write_bytes(blocked(b"#a\r\n#b\nc\n#d\n", 3))
     assert leading_lines(str(path), b"#") == b"#a\r\n#b\n"
+
+
+def test_a_large_file_that_cannot_be_split_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr(streams, "_WORTH_SPLITTING", 10)
+    pipeline = Pipeline()
+    pipeline.load_text("data").save("out")
+    for packing, reported in ("gzip members", 1), ("bgzf", 0):
+        (path := tmp_path / packing).write_bytes(PACKINGS[packing](b"some\nlines\n"))
+        counts = run_pipeline(pipeline, {"data": str(path)}).report["processors"].get("data", {})
+        assert counts.get("large gzip files that were not split (bgzip's can be)", 0) == reported

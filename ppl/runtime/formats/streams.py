@@ -15,11 +15,13 @@ from ppl.runtime.data.files import compression_in, decompress, open_file
 from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.formats import bgzf
 from ppl.runtime.formats.base import Split
-from ppl.runtime.sizes import KIB
+from ppl.runtime.records.task import count
+from ppl.runtime.sizes import KIB, MIB
 
 _GZIP = b"\x1f\x8b"
 # Reading on past a split, or a header, starts with this much.
 GLANCE = 16 * KIB
+_WORTH_SPLITTING = 64 * MIB
 
 
 def container_of(location: str) -> str | None:
@@ -64,6 +66,8 @@ class Stream:
         self._is_sealed = True
         self._unsplittable: Any = None
         if self.container not in (None, "bgzf"):
+            if split.nbytes > _WORTH_SPLITTING:
+                count(f"large {self.container} files that were not split (bgzip's can be)")
             self._read_rest_as(self.container)
 
     def read(self, size: int, kept: bytes | memoryview = b"") -> bytes:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from enum import IntEnum
+from copy import copy
+from enum import IntEnum, IntFlag
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,12 +16,11 @@ from ppl.runtime.data.columns import Positions, to_arrow
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats.reads import htslib
 from ppl.runtime.formats.reads.batch import ReadBatch
-from ppl.runtime.formats.reads.header import Header, merged
+from ppl.runtime.formats.reads.header import MINIMAL, Header, merged
 from ppl.runtime.formats.reads.htslib import pysam
 from ppl.runtime.formats.reads.packed import BamFraming, Packed
 from ppl.runtime.formats.reads.ragged import Array, Ragged
 
-UNMAPPED = 0x4
 _OPERATIONS = "MIDNSHP=X"
 
 
@@ -32,13 +32,28 @@ def operations(letters: str) -> Array:
 ON_REFERENCE, ON_READ = operations("MDN=X"), operations("MIS=X")
 
 
+class Flag(IntFlag):
+    PAIRED = 0x1
+    PROPER_PAIR = 0x2
+    UNMAPPED = 0x4
+    MATE_UNMAPPED = 0x8
+    REVERSE = 0x10
+    MATE_REVERSE = 0x20
+    FIRST = 0x40
+    SECOND = 0x80
+    SECONDARY = 0x100
+    FAILED_QC = 0x200
+    DUPLICATE = 0x400
+    SUPPLEMENTARY = 0x800
+
+
 class Detail(IntEnum):
     """How much of the records is wanted. Each level includes those before it."""
 
     PLACES = 1
     QUALITIES = 2
     NAMES = 3
-    # Bases and tags, for which CRAM needs the reference.
+    # Bases, tags and template lengths, for which CRAM needs the reference.
     ALL = 4
 
 
@@ -47,6 +62,29 @@ def unpack(bam: bytes) -> tuple[Header, Packed]:
     header, start = Header.decode(bam)
     packed, _ = BamFraming(len(header.contigs)).cut(bam, start, len(bam), True)
     return header, packed or Packed.empty()
+
+
+def _with_positions(read: pysam.AlignedSegment, values: Sequence[int]) -> pysam.AlignedSegment:
+    read.reference_start, read.next_reference_start, read.template_length = values
+    return read
+
+
+def pack_reads(
+    header: pysam.AlignmentHeader, reads: Sequence[pysam.AlignedSegment]
+) -> tuple[Header, Packed]:
+    with htslib.quiet():
+        try:
+            return unpack(htslib.to_bam(header, reads))
+        except OSError:
+            wide = np.array(
+                [(r.reference_start, r.next_reference_start, r.template_length) for r in reads]
+            )
+            if abs(wide).max(initial=0) < 2**31:
+                raise
+    own, packed = unpack(
+        htslib.to_bam(header, (_with_positions(copy(r), (0, 0, 0)) for r in reads))
+    )
+    return own, Packed(packed.records, wide)
 
 
 class AlignmentBatch(ReadBatch):
@@ -66,13 +104,12 @@ class AlignmentBatch(ReadBatch):
             rows_by_header[id(read.header)].append(row)
         parts = []
         for rows in rows_by_header.values():
-            source = reads[rows[0]].header or pysam.AlignmentHeader.from_text("@HD\tVN:1.6\n")
-            bam = htslib.to_bam(source, map(reads.__getitem__, rows))
-            parts.append(AlignmentBatch(*unpack(bam)))
+            source = reads[rows[0]].header or pysam.AlignmentHeader.from_text(MINIMAL.decode())
+            parts.append(AlignmentBatch(*pack_reads(source, [reads[row] for row in rows])))
         if len(parts) < 2:
             return parts[0] if parts else AlignmentBatch(Header(), Packed.empty())
         header = merged(part.header for part in parts)
-        joined = Packed(Ragged.concat([part.packed_for(header).records for part in parts]))
+        joined = Packed.concat([part.packed_for(header) for part in parts])
         order = np.argsort(np.concatenate(list(rows_by_header.values())))
         return AlignmentBatch(header, joined.take(order))
 
@@ -83,7 +120,7 @@ class AlignmentBatch(ReadBatch):
 
     def packed_for(self, header: Header) -> Packed:
         """The records, for a header that has at least their contigs."""
-        return self.packed().renumbered([header.contig_ids[c] for c, _ in self.header.contigs])
+        return self.packed().renumbered(self.header, header)
 
     def contents(self) -> tuple[Packed, str]:
         """All that can be decoded, and what is lacking."""
@@ -100,23 +137,34 @@ class AlignmentBatch(ReadBatch):
         return self._packed.records.nbytes
 
     def records(self) -> list[pysam.AlignedSegment]:
-        with htslib.opened(self.header.encoded, self.packed().records.values) as source:
-            reads: list[pysam.AlignedSegment] = []
+        packed = self.packed()
+        reads: list[pysam.AlignedSegment] = []
+        with htslib.quiet(), htslib.opened(self.header.encoded, packed.records.values) as source:
             try:
                 reads += htslib.reads_in(source)
             except htslib.REFUSALS:
                 raise RunError(f"the read '{self.names[len(reads)]}' is not valid") from None
-            return reads
+        return (
+            reads
+            if packed.wide is None
+            else list(map(_with_positions, reads, packed.wide.tolist()))
+        )
 
     def take(self, positions: Positions) -> Self:
         return type(self)(self.header, self._packed.take(positions), self._lack)
 
     def joined(self, others: Sequence[AlignmentBatch]) -> Any:
-        if any(other.header != self.header for other in others):
+        batches = [self, *others]
+        try:
+            header = merged(batch.header for batch in batches)
+        except RunError:
             return None
-        parts, lacks = zip(*(batch.contents() for batch in (self, *others)), strict=True)
-        records = Ragged.concat([part.records for part in parts])
-        return AlignmentBatch(self.header, Packed(records), max(lacks))
+        parts, lacks = zip(*(batch.contents() for batch in batches), strict=True)
+        renumbered = [
+            part.renumbered(batch.header, header)
+            for part, batch in zip(parts, batches, strict=True)
+        ]
+        return AlignmentBatch(header, Packed.concat(renumbered), max(lacks))
 
     def _column(self, name: str) -> Positions:
         return self.packed(Detail.PLACES).column(name)
@@ -166,7 +214,7 @@ class AlignmentBatch(ReadBatch):
         """Just past the last aligned position. As in samtools, every read covers at least one."""
         stored = self.packed(Detail.PLACES).cigars()
         spans = stored.with_values((stored.values >> 4) * ON_REFERENCE[stored.values & 15]).sums()
-        return self.positions + np.where(self.flags & UNMAPPED, 1, np.maximum(spans, 1))
+        return self.positions + np.where(self.flags & Flag.UNMAPPED.value, 1, np.maximum(spans, 1))
 
     @cached_property
     def mate_contig_ids(self) -> Positions:
@@ -178,7 +226,7 @@ class AlignmentBatch(ReadBatch):
 
     @cached_property
     def template_lengths(self) -> Positions:
-        return self._column("template_length")
+        return self.packed().column("template_length")
 
     @cached_property
     def cigars(self) -> Ragged:

@@ -86,7 +86,11 @@ class _Writer(PieceWriter):
             self._segments.append(_Segment(len(reads.header.encoded)))
             self._start = self._file.tell()
         if len(reads):
-            self._blocks.write(reads.packed().records.values.data)
+            if (packed := reads.packed()).wide is not None:
+                raise RunError(
+                    "BAM cannot hold positions beyond 2,147,483,647, as these reads have"
+                )
+            self._blocks.write(packed.records.values.data)
             self._segments[-1].add(reads)
 
     def _end_segment(self) -> None:
@@ -110,18 +114,13 @@ def _segments(pieces: Sequence[Piece]) -> Iterator[tuple[_Segment, Header, Binar
                 file.seek(end)
 
 
-def _starts_like(whole: Header, part: Header) -> bool:
-    return whole.contigs[: len(part.contigs)] == part.contigs
-
-
 def _renumbered(blocks: Iterator[bytearray], old: Header, new: Header) -> Iterator[Packed]:
-    contig_ids = [new.contig_ids[name] for name, _ in old.contigs]
     data, end = b"", 0
     for block in blocks:
         data = data[end:] + block
-        packed, end = BamFraming(len(contig_ids)).cut(data, 0, len(data), False)
+        packed, end = BamFraming(len(old.contigs)).cut(data, 0, len(data), False)
         if packed:
-            yield packed.renumbered(contig_ids)
+            yield packed.renumbered(old, new)
 
 
 @dataclass(frozen=True)
@@ -134,14 +133,14 @@ class Bam(Loader[pysam.AlignedSegment], Saver):
     wheels = htslib.WHEELS
 
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
-        return streams.splits(location, size, split_bytes)
+        return htslib.splits(location, size, split_bytes)
 
     def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent]:
         header, size = _read_header(split.location)
         if split.start == 0:
             yield AlignmentBatch(header, Packed.empty())
         framing = _Batches(len(header.contigs), header)
-        return (yield from read_records(split, batch_bytes, framing, size))
+        return (yield from read_records(split, header.batch_bytes(batch_bytes), framing, size))
 
     @property
     def suffix(self) -> str:
@@ -155,13 +154,13 @@ class Bam(Loader[pysam.AlignedSegment], Saver):
         header = merged(header for _, header in found)
         places = [p for segment, _ in found for p in (segment.first, segment.last) if p is not None]
         is_sorted = all(a <= b for a, b in pairwise(places)) and all(
-            segment.is_sorted and _starts_like(header, own) for segment, own in found
+            segment.is_sorted and header.extends(own) for segment, own in found
         )
         blocks = bgzf.BlockWriter(file, self.level)
-        blocks.write(header.claiming_only(is_sorted=is_sorted).encoded)
+        blocks.write(header.stating(is_sorted=is_sorted and bool(header.contigs)).encoded)
         blocks.flush()
         for segment, own, source in _segments(pieces):
-            if _starts_like(header, own):
+            if header.extends(own):
                 for left in range(segment.size, 0, -_COPY_BYTES):
                     file.write(source.read(min(left, _COPY_BYTES)))
                 continue

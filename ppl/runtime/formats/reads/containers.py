@@ -108,9 +108,10 @@ def _read_block(file: BinaryIO, version: int) -> tuple[int, bytes]:
 
 def read_header_text(file: BinaryIO, version: int) -> bytes:
     """Reads the first container, which holds the SAM header and perhaps room for it to grow."""
-    container = Container.read(file, version)
-    body = _Reader(file, version).take(container.size)
-    method, content = _read_block(io.BytesIO(body), version)
+    end = Container.read(file, version).size + file.tell()
+    method, content = _read_block(file, version)
+    # In version 2, htslib states a size that is less than its block's.
+    file.seek(max(end, file.tell()))
     try:
         content = _DECOMPRESSORS[method](content)
     except (KeyError, OSError, EOFError, lzma.LZMAError):

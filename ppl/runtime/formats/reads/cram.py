@@ -26,8 +26,9 @@ from ppl.runtime.formats.reads.reference import IndexedFasta, ReferenceSetting, 
 from ppl.runtime.formats.reads.sam import header_of
 from ppl.runtime.records.batches import Values
 
-# htslib's bits for the fields of SAM: FLAG to TLEN, then QUAL, then QNAME.
-_FIELDS = {Detail.PLACES: 0x1FE, Detail.QUALITIES: 0x5FE, Detail.NAMES: 0x5FF}
+# htslib's bits for the fields of SAM: FLAG to PNEXT, then QUAL, then QNAME. For TLEN it would load
+# the reference, in a slice of several contigs.
+_FIELDS = {Detail.PLACES: 0xFE, Detail.QUALITIES: 0x4FE, Detail.NAMES: 0x4FF}
 _PLACE_OF_REFERENCE = re.compile(rb"\tUR:(?:file:)?([^\t\r\n]*)")
 _CHECKSUM_OF_REFERENCE = re.compile(rb"\tM5:[^\t\r\n]*")
 # About what a decoded record needs, besides its bases and qualities.
@@ -189,7 +190,7 @@ def _check_goes_on(cram: _File, file: BinaryIO) -> None:
 
 @dataclass(frozen=True)
 class Cram(Loader[pysam.AlignedSegment]):
-    """The reference, a FASTA file, is needed only for bases, tags and whole records."""
+    """The reference, a FASTA file, is needed only for bases, template lengths and whole records."""
 
     reference: ReferenceSetting | None = None
 
@@ -197,6 +198,8 @@ class Cram(Loader[pysam.AlignedSegment]):
     wheels = htslib.WHEELS
 
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
+        if htslib.is_index(location):
+            return ()
         with open_file(location) as file:
             version = _version(location, file.read(containers.DEFINITION_BYTES))
         # Only from version 3 on has a container a checksum, by which it can be recognised.
@@ -212,5 +215,5 @@ class Cram(Loader[pysam.AlignedSegment]):
             if split.begin is None and split.start > first:
                 first = containers.find_container(file, split.start)
             file.seek(first)
-            yield from _batches(cram, file, split.stop, batch_bytes)
+            yield from _batches(cram, file, split.stop, cram.header.batch_bytes(batch_bytes))
             return Extent(first, file.tell())

@@ -12,6 +12,7 @@ from ppl.runtime.errors import RunError
 from ppl.runtime.formats import streams
 from ppl.runtime.formats.base import Extent, Loader, Split
 from ppl.runtime.formats.reads import containers, header, htslib
+from ppl.runtime.formats.reads.adam import Adam
 from ppl.runtime.formats.reads.bam import Bam
 from ppl.runtime.formats.reads.cram import Cram
 from ppl.runtime.formats.reads.fastq import Fastq
@@ -21,17 +22,18 @@ from ppl.runtime.records.batches import Values
 from ppl.runtime.sizes import KIB
 
 _SAM = re.compile(rb"@(HD|SQ|RG|PG)\t\w\w:|@CO\t|[^@\t\n][^\t\n]*\t\w+\t[^\t\n]+\t\d+\t\d+\t")
-_INDEXES = ".bai", ".crai", ".csi", ".gzi", ".fai"
+# Parquet, and the Avro files that ADAM puts beside it.
+_ADAM = b"PAR1", b"Obj\x01"
 
 
 @dataclass(frozen=True)
 class Reads(Loader[Any]):
-    """FASTQ, SAM, BAM or CRAM. Indexes that lie among the files are passed over."""
+    """FASTQ, SAM, BAM, CRAM or ADAM. Indexes that lie among the files are passed over."""
 
     reference: ReferenceSetting | None = None
 
-    record_type = "pysam.AlignedSegment | pysam.FastxRecord"
-    wheels = htslib.WHEELS
+    record_type = f"{htslib.ALIGNMENT} | {htslib.FASTQ}"
+    wheels = Adam.wheels
 
     def _loader_for(self, location: str) -> Loader[Any]:
         head = streams.head(location, KIB)
@@ -40,14 +42,16 @@ class Reads(Loader[Any]):
             return Bam()
         if head.startswith(containers.MAGIC) and not head[4:5].decode("latin-1").isprintable():
             return Cram(self.reference)
+        if head.startswith(_ADAM) and not head[:5].decode("latin-1").isprintable():
+            return Adam()
         if _SAM.match(text):
             return Sam()
         if text.lstrip()[:1] in (b"@", b""):
             return Fastq()
-        raise RunError(f"{location}, at byte 0: this is not FASTQ, SAM, BAM or CRAM")
+        raise RunError(f"{location}, at byte 0: this is not FASTQ, SAM, BAM, CRAM or Parquet")
 
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
-        if location.endswith(_INDEXES):
+        if htslib.is_index(location):
             return ()
         return self._loader_for(location).splits(location, size, split_bytes)
 

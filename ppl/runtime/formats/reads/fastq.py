@@ -10,11 +10,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ppl.runtime.formats import bgzf, streams
+from ppl.runtime.formats import bgzf
 from ppl.runtime.formats.base import Extent, Loader, Piece, PieceWriter, Saver, Split
 from ppl.runtime.formats.framing import BadRecordError, read_records
 from ppl.runtime.formats.reads import htslib
-from ppl.runtime.formats.reads.fastq_batch import PHRED_OFFSET, FastqBatch, PairBatch, line_bounds
+from ppl.runtime.formats.reads.fastq_batch import PHRED_OFFSET, FastqBatch, interleaved, line_bounds
 from ppl.runtime.formats.reads.htslib import pysam
 from ppl.runtime.formats.reads.ragged import Array, Ragged
 from ppl.runtime.records.batches import Values
@@ -134,8 +134,7 @@ class _Writer(PieceWriter):
         self._target = target
 
     def write(self, batch: Values) -> None:
-        reads = PairBatch.of(batch).interleaved() if PairBatch.holds(batch) else batch
-        self._target.write(FastqBatch.of(reads).lines.values.data)
+        self._target.write(interleaved(batch).lines.values.data)
 
     def close(self) -> None:
         self._target.flush()
@@ -147,11 +146,11 @@ class Fastq(Loader[pysam.FastxRecord], Saver):
 
     compressed: bool = False
 
-    record_type = "pysam.FastxRecord"
+    record_type = htslib.FASTQ
     wheels = htslib.WHEELS
 
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
-        return streams.splits(location, size, split_bytes)
+        return htslib.splits(location, size, split_bytes)
 
     def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent]:
         return read_records(split, batch_bytes, _Framing())

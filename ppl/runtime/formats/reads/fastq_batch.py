@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -148,6 +149,13 @@ class PairBatch(Batch):
         firsts, seconds = [other.first for other in others], [other.second for other in others]
         return type(self)(self.first.joined(firsts), self.second.joined(seconds))
 
-    def interleaved(self) -> FastqBatch:
-        order = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
-        return self.first.joined([self.second]).take(order)
+
+def interleaved(batch: Values) -> FastqBatch:
+    """The reads of a batch, in which each pair stands for its two reads."""
+    if isinstance(batch, PairBatch):
+        order = np.arange(2 * len(batch)).reshape(2, -1).T.ravel()
+        return batch.first.joined([batch.second]).take(order)
+    if isinstance(batch, list):
+        groups = ((r.first, r.second) if isinstance(r, ReadPair) else (r,) for r in batch)
+        batch = list(chain.from_iterable(groups))
+    return FastqBatch.of(batch)

@@ -13,6 +13,7 @@ from typing import Any
 from ppl.runtime.errors import RunError
 
 MAGIC = b"BAM\x01"
+MINIMAL = b"@HD\tVN:1.6\n"
 _NUMBER = struct.Struct("<I")
 _ORDER = re.compile(rb"\t(SO|SS|GO):[^\t\n]*")
 
@@ -56,19 +57,23 @@ class Header:
     def contig_ids(self) -> dict[str, int]:
         return {name: number for number, (name, _) in enumerate(self.contigs)}
 
+    def batch_bytes(self, wanted: int) -> int:
+        """htslib parses the header for each batch, so a draft genome's needs larger ones."""
+        return wanted * min(1 + len(self.contigs) // 10_000, 16)
+
+    def extends(self, other: Header) -> bool:
+        """Whether the other's contigs have the same numbers here."""
+        return self.contigs[: len(other.contigs)] == other.contigs
+
     def lines(self, kind: bytes) -> list[bytes]:
         return [line for line in self.text.splitlines() if line.startswith(kind)]
 
-    def claiming_only(self, *, is_sorted: bool) -> Header:
-        """Without any claim about the order of the records, except a true `SO:coordinate`."""
-        first, newline, rest = self.text.partition(b"\n")
-        if not first.startswith(b"@HD"):
-            return self
-        order = _field(first, b"SO")
-        if order == b"queryname" or (order == b"coordinate" and not is_sorted):
-            order = b"unknown"
-        first = _ORDER.sub(b"", first) + (order and b"\tSO:" + order)
-        return replace(self, text=first + newline + rest)
+    def stating(self, *, is_sorted: bool) -> Header:
+        """With `SO:coordinate` or `SO:unknown`, in place of what it said about the order."""
+        text = self.text if self.text.startswith(b"@HD") else MINIMAL + self.text
+        first, _, rest = text.partition(b"\n")
+        order = b"\tSO:coordinate\n" if is_sorted else b"\tSO:unknown\n"
+        return replace(self, text=_ORDER.sub(b"", first.rstrip()) + order + rest)
 
 
 @lru_cache(16)

@@ -11,17 +11,31 @@ from functools import lru_cache
 from typing import Any
 
 from ppl.runtime.errors import UsageError
-from ppl.runtime.formats import bgzf
+from ppl.runtime.extras import install_command
+from ppl.runtime.formats import bgzf, streams
+from ppl.runtime.formats.base import Split
 
 try:
     import pysam as pysam
 except ImportError:
-    raise UsageError("reads need pysam: pip install 'ppl-translator[bio]'") from None
+    raise UsageError(
+        f"genomics formats need pysam. Install it with: {install_command('bio')}"
+    ) from None
 
 WHEELS = ("pysam>=0.24",)
-ALIGNMENT = "pysam.AlignedSegment"
+ALIGNMENT, FASTQ = "pysam.AlignedSegment", "pysam.FastxRecord"
 # What pysam raises for data that htslib refuses.
 REFUSALS = OSError, ValueError, OverflowError
+_INDEXES = ".bai", ".crai", ".csi", ".tbi", ".gzi", ".fai"
+
+
+def is_index(location: str) -> bool:
+    """A folder or a glob brings these along. No loader needs them."""
+    return location.endswith(_INDEXES)
+
+
+def splits(location: str, size: int, split_bytes: int) -> Iterable[Split]:
+    return () if is_index(location) else streams.splits(location, size, split_bytes)
 
 
 @contextmanager
@@ -59,6 +73,7 @@ def to_bam(header: pysam.AlignmentHeader, reads: Iterable[pysam.AlignedSegment])
 
 @contextmanager
 def quiet() -> Iterator[None]:
+    """htslib warns, for one, that decompressed BAM has no end marker."""
     verbosity = pysam.set_verbosity(0)
     try:
         yield
@@ -107,7 +122,7 @@ def _reduce_read(read: pysam.AlignedSegment) -> tuple[Any, ...]:
 
 @lru_cache(16)
 def _rebuild_header(bam: bytes) -> pysam.AlignmentHeader:
-    with opened(bam) as source:
+    with quiet(), opened(bam) as source:
         return source.header
 
 

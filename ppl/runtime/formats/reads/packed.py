@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.formats.framing import BadRecordError
+from ppl.runtime.formats.reads.header import Header
 from ppl.runtime.formats.reads.ragged import Array, Ragged
 from ppl.runtime.sizes import MIB
 
@@ -32,6 +34,7 @@ FIXED = np.dtype(
         ("template_length", "<i4"),
     ]
 )
+WIDE_FIELDS = "position", "mate_position", "template_length"
 _SIZE = struct.Struct("<I")
 _NAME = re.compile(rb"[!-~]+\0+")
 _NO_QUALITY = 0xFF
@@ -76,22 +79,36 @@ def _has_name(data: bytes, record: int) -> bool:
 @dataclass(frozen=True, eq=False)
 class Packed:
     records: Ragged
+    # A row of WIDE_FIELDS for each record, if any is too large for its place there. SAM allows it.
+    wide: Array | None = None
+
+    @staticmethod
+    def concat(parts: Sequence[Packed]) -> Packed:
+        records = Ragged.concat([part.records for part in parts])
+        if all(part.wide is None for part in parts):
+            return Packed(records)
+        rows = [np.stack([part.column(name) for name in WIDE_FIELDS], 1) for part in parts]
+        return Packed(records, np.concatenate(rows))
 
     @staticmethod
     def empty() -> Packed:
         return Packed(Ragged(np.empty(0, np.uint8), np.zeros(1, np.int64)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Packed, (self.records,)
+        return Packed, (self.records, self.wide)
 
     def take(self, positions: Positions) -> Packed:
-        return Packed(self.records.take(positions))
+        return Packed(
+            self.records.take(positions), None if self.wide is None else self.wide[positions]
+        )
 
     @cached_property
     def fixed(self) -> Array:
         return _fixed_at(self.records.values, self.records.offsets[:-1])
 
     def column(self, name: str) -> Positions:
+        if self.wide is not None and name in WIDE_FIELDS:
+            return self.wide[:, WIDE_FIELDS.index(name)]
         return self.fixed[name].astype(np.int64)
 
     @cached_property
@@ -123,14 +140,17 @@ class Packed:
         lengths[data.take(starts, mode="clip") == _NO_QUALITY] = 0
         return Ragged.gather(data, starts, lengths)
 
-    def renumbered(self, contig_ids: list[int]) -> Packed:
-        """With contig `i` turned into `contig_ids[i]`."""
-        data, lookup = self.records.values.copy(), np.array([*contig_ids, -1])
+    def renumbered(self, old: Header, new: Header) -> Packed:
+        """For a header that has at least the contigs of the old one."""
+        if new.extends(old):
+            return self
+        lookup = np.array([*(new.contig_ids[name] for name, _ in old.contigs), -1])
+        data = self.records.values.copy()
         numbers = _at_every_byte(data, "<i4")
         for field in "contig", "mate_contig":
             places = self.records.offsets[:-1] + _offset_of(field)
             numbers[places] = lookup[numbers[places]]
-        return Packed(self.records.with_values(data))
+        return Packed(self.records.with_values(data), self.wide)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,13 @@ def offsets_from(lengths: Array) -> Positions:
     return offsets
 
 
+def ranges(starts: Array, lengths: Array) -> Positions:
+    """The numbers of each range, one range after another."""
+    offsets = offsets_from(lengths)
+    numbers: Positions = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    return numbers
+
+
 @dataclass(frozen=True, eq=False)
 class Ragged:
     """Row `i` is `values[offsets[i]:offsets[i + 1]]`. The rows cover `values` exactly."""
@@ -37,6 +44,13 @@ class Ragged:
         bounds = np.full(2 * len(starts) + 1, len(data), np.int64)
         bounds[:-1:2], bounds[1::2] = starts, starts + lengths
         return Ragged(data, bounds).take(np.arange(0, 2 * len(starts), 2))
+
+    @staticmethod
+    def of_text(text: pa.Array) -> Ragged:
+        """The bytes of large Arrow strings."""
+        offsets = offsets_of(text)
+        values = np.frombuffer(text.buffers()[2], np.uint8)[offsets[0] : offsets[-1]]
+        return Ragged(values, offsets - offsets[0])
 
     @staticmethod
     def concat(parts: Sequence[Ragged]) -> Ragged:

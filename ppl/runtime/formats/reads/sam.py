@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from ppl.runtime.data.lines import Block
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats import streams
 from ppl.runtime.formats.base import Extent, Loader, Split
 from ppl.runtime.formats.reads import htslib
-from ppl.runtime.formats.reads.alignments import AlignmentBatch, unpack
-from ppl.runtime.formats.reads.header import Header
+from ppl.runtime.formats.reads.alignments import AlignmentBatch, pack_reads, unpack
+from ppl.runtime.formats.reads.header import MINIMAL, Header
 from ppl.runtime.formats.reads.htslib import pysam
 from ppl.runtime.formats.reads.packed import Packed
 from ppl.runtime.formats.split_lines import leading_lines, read_lines
@@ -26,18 +28,41 @@ _CONTIGS = re.compile(
 )
 _LONGEST_CONTIG = 2**31 - 1
 _NOT_RECORDS = b"@", b"\n", b"\r"
+_LATER_NOT_RECORD = re.compile(rb"\n[@\n\r]")
 
 
-def _made_up_header(location: str) -> bytes:
-    """For a file without one, as `samtools view` prints it. The contigs' lengths are unknown."""
-    names: dict[bytes, None] = {}
-    for found in read_lines(
-        streams.whole(location), MIB, lambda lines: _CONTIGS.findall(lines.data)
-    ):
-        names |= {name: None for pair in found for name in pair if name not in (b"*", b"=")}
-    count("contigs of unknown length, in a SAM file without a header", len(names))
-    lines = (b"@SQ\tSN:%s\tLN:%d\n" % (name, _LONGEST_CONTIG) for name in names)
-    return b"@HD\tVN:1.6\n" + b"".join(lines)
+class BadLineError(ValueError):
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+        self.number = number
+
+
+def parse(header: Header, lines: bytes | memoryview) -> Packed:
+    # Without a header, htslib would have to recognise the format by the first record.
+    text = header.text or MINIMAL
+    if all(length < _LONGEST_CONTIG for _, length in header.contigs):
+        with suppress(*htslib.REFUSALS), htslib.opened(text, lines) as source:
+            return unpack(htslib.to_bam(source.header, htslib.reads_in(source)))[1]
+    # Holding the reads is slower, but allows for large positions, and tells which line is bad.
+    reads: list[pysam.AlignedSegment] = []
+    with htslib.opened(text, lines) as source:
+        try:
+            reads += htslib.reads_in(source)
+        except htslib.REFUSALS:
+            raise BadLineError(len(reads)) from None
+        return pack_reads(source.header, reads)[1]
+
+
+def made_up_contigs(names: Iterable[bytes], *, is_reported: bool = True) -> bytes:
+    """Header lines for contigs of which only the names are known."""
+    distinct = [name for name in dict.fromkeys(names) if name not in (b"*", b"=")]
+    count("contigs of unknown length, in a file without a header", len(distinct) * is_reported)
+    return b"".join(b"@SQ\tSN:%s\tLN:%d\n" % (name, _LONGEST_CONTIG) for name in distinct)
+
+
+def _contigs_used(location: str) -> Iterator[bytes]:
+    for found in read_lines(streams.whole(location), MIB, lambda b: _CONTIGS.findall(b.data)):
+        yield from chain.from_iterable(dict.fromkeys(found))
 
 
 def header_of(text: bytes, location: str) -> Header:
@@ -54,8 +79,9 @@ class _Parser:
     def __init__(self, location: str) -> None:
         lines = leading_lines(location, b"@").splitlines()
         self._ignored = {b"", *lines}
-        self._text = b"\n".join([*lines, b""]) or _made_up_header(location)
-        self.header = header_of(self._text, location)
+        # `samtools view` prints no header unless it is asked to.
+        text = b"\n".join([*lines, b""]) or MINIMAL + made_up_contigs(_contigs_used(location))
+        self.header = header_of(text, location)
 
     def _lines(self, block: Block) -> Iterator[tuple[int, bytes]]:
         """Those that should be records, with their offsets."""
@@ -68,29 +94,17 @@ class _Parser:
             offset += len(line) + 1
 
     def parse(self, block: Block) -> AlignmentBatch | None:
-        data = bytes(block.data)
-        if data.startswith(_NOT_RECORDS) or any(b"\n" + start in data for start in _NOT_RECORDS):
+        data: bytes | memoryview = block.data
+        if data[:1] in _NOT_RECORDS or _LATER_NOT_RECORD.search(data):
             data = b"".join(line + b"\n" for _, line in self._lines(block))
-        if not data:
-            return None
-        done = 0
-
-        def counted(source: pysam.AlignmentFile) -> Iterator[pysam.AlignedSegment]:
-            nonlocal done
-            for read in htslib.reads_in(source):
-                yield read
-                done += 1
-
         try:
-            with htslib.opened(self._text, data) as source:
-                _, packed = unpack(htslib.to_bam(source.header, counted(source)))
-        except htslib.REFUSALS:
-            offset, line = list(self._lines(block))[done]
+            return AlignmentBatch(self.header, parse(self.header, data)) if data else None
+        except BadLineError as error:
+            offset, line = list(self._lines(block))[error.number]
             raise RunError(
-                f"{block.location}, at byte {offset}: this is not a valid SAM record, or its "
-                f"positions are too large for BAM: {line[:80].decode(errors='replace')!r}"
+                f"{block.location}, at byte {offset}: this is not a valid SAM record: "
+                f"{line[:80].decode(errors='replace')!r}"
             ) from None
-        return AlignmentBatch(self.header, packed)
 
 
 @dataclass(frozen=True)
@@ -101,10 +115,10 @@ class Sam(Loader[pysam.AlignedSegment]):
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
         # Without a header, the contigs are known only to a task that has seen the whole file.
         has_header = streams.head(location, 4).removeprefix(BOM_UTF8).startswith(b"@")
-        return streams.splits(location, size, split_bytes if has_header else size)
+        return htslib.splits(location, size, split_bytes if has_header else size)
 
     def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent | None]:
         parser = _Parser(split.location)
         if split.start == 0:
             yield AlignmentBatch(parser.header, Packed.empty())
-        return (yield from read_lines(split, batch_bytes, parser.parse))
+        return (yield from read_lines(split, parser.header.batch_bytes(batch_bytes), parser.parse))
