@@ -132,6 +132,20 @@ def test_another_format(tmp_path, loader):
         read_all(loader, path)
 
 
+def test_an_empty_file_holds_no_reads_unless_its_format_is_never_empty(tmp_path):
+    (tmp_path / "a.fastq").touch()
+    assert figures(str(tmp_path)) == {"base_quality": [], "read_length": []}
+    (tmp_path / "b.bam").touch()
+    with pytest.raises(RunError, match=naming(tmp_path / "b.bam")):
+        figures(str(tmp_path))
+
+
+def test_lines_that_end_with_carriage_returns_alone(tmp_path):
+    (path := tmp_path / "old.fastq").write_bytes(FASTQ.replace(b"\n", b"\r"))
+    with pytest.raises(RunError, match="not CR alone"):
+        read_all(Reads(), path)
+
+
 def test_samtools_own_damaged_files():
     folder = SAMTOOLS_TESTS / "quickcheck"
     paths = [*folder.glob("*truncated*"), *folder.glob("*badheader*")]

@@ -139,8 +139,9 @@ def test_a_read_of_many_blocks_and_splits(path):
         b"@a\nAC\n+\nII\n@b\nG\n+\n5",
         b"\n@a\nAC\n+\nII\n\n@b\nG\n+\n5\n\n\n",
         b"@a\r\nAC\r\n+\r\nII\n@b\nG\n+\n5\r\n",
+        b"@a \nAC \n+ \nII\t\n  \n@b \nG \n+\n5 \n \n",
     ],
-    ids=["byte order mark", "no last line break", "blank lines", "mixed endings"],
+    ids=["byte order mark", "no last line break", "blank lines", "mixed endings", "padded"],
 )
 def test_fastq_as_people_save_it(path, saved):
     path.write_bytes(saved)

@@ -44,6 +44,8 @@ class Reads(Loader[Any]):
             return Cram(self.reference)
         if head.startswith(_ADAM) and not head[:5].decode("latin-1").isprintable():
             return Adam()
+        if b"\r" in text[:-1] and b"\n" not in text and text.isascii():
+            raise RunError(f"{location}, from byte 0: lines must end with LF or CRLF, not CR alone")
         if _SAM.match(text):
             return Sam()
         if text.lstrip()[:1] in (b"@", b""):

@@ -20,7 +20,7 @@ from ppl.runtime.formats.reads.ragged import Array, Ragged
 from ppl.runtime.records.batches import Values
 
 # Blank lines, and a byte order mark.
-_GAP = re.compile(rb"(?:\r?\n|\xef\xbb\xbf)*")
+_GAP = re.compile(rb"(?:[ \t]*\r?\n|\xef\xbb\xbf)*")
 _TITLE_START = re.compile(rb"^@", re.MULTILINE)
 _VISIBLE = re.compile(rb"[!-\x7f]*")
 # A guess needs this many records in a row.
@@ -32,7 +32,7 @@ class _IncompleteError(Exception):
 
 
 class _Lines:
-    """Parses one record at a time, with every liberty: blank lines, and wrapped ones."""
+    """Parses one record at a time, with every liberty: blank, padded and wrapped lines."""
 
     def __init__(self, data: bytes, start: int, is_last: bool) -> None:
         self._data, self._is_last = data, is_last
@@ -60,12 +60,12 @@ class _Lines:
             raise BadRecordError(start, "a FASTQ record must start with '@'")
         bases = bytearray()
         while not (line := self._next()).startswith(b"+"):
-            if line.startswith(b"@") or not _VISIBLE.fullmatch(line):
+            if line.startswith(b"@") or not _VISIBLE.fullmatch(line := line.rstrip()):
                 raise BadRecordError(start, "this record's bases are not followed by a '+' line")
             bases += line
-        qualities = bytearray(self._next())
+        qualities = bytearray(self._next().rstrip())
         while len(qualities) < len(bases):
-            qualities += self._next()
+            qualities += self._next().rstrip()
         if len(qualities) != len(bases) or not _VISIBLE.fullmatch(qualities):
             raise BadRecordError(start, "this record does not have one quality for each base")
         return b"\n".join([title, bases, line, qualities, b""])

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
-from ppl.runtime.errors import UsageError
+from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.extras import install_command
 from ppl.runtime.formats import bgzf, streams
 from ppl.runtime.formats.base import Split
@@ -27,6 +27,7 @@ ALIGNMENT, FASTQ = "pysam.AlignedSegment", "pysam.FastxRecord"
 # What pysam raises for data that htslib refuses.
 REFUSALS = OSError, ValueError, OverflowError
 _INDEXES = ".bai", ".crai", ".csi", ".tbi", ".gzi", ".fai"
+_NEVER_EMPTY = ".bam", ".cram", ".parquet", ".gz", ".bgz"
 
 
 def is_index(location: str) -> bool:
@@ -35,6 +36,9 @@ def is_index(location: str) -> bool:
 
 
 def splits(location: str, size: int, split_bytes: int) -> Iterable[Split]:
+    # By its content alone, this would pass for FASTQ without reads.
+    if not size and location.endswith(_NEVER_EMPTY):
+        raise RunError(f"{location} ends at byte 0, so it was cut short")
     return () if is_index(location) else streams.splits(location, size, split_bytes)
 
 
