@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import io
 import posixpath
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import fsspec
-from fsspec.spec import AbstractBufferedFile
+from fsspec.spec import AbstractBufferedFile, AbstractFileSystem
 
 
 def complete(url: str) -> str:
@@ -142,7 +143,17 @@ class RemotePath:
         self.write_bytes(text.encode())
 
     def remove(self) -> None:
-        self._call("rm", recursive=True)
+        system, path = locate(self.url)
+        # Except on HDFS, fsspec takes the path for a pattern.
+        literal = self.url.startswith(("hdfs://", "webhdfs://"))
+        system.rm(path if literal else glob.escape(path), recursive=True)
 
     def replace(self, target: RemotePath) -> None:
-        self._call("mv", locate(target.url)[1], recursive=True)
+        (system, path), (_, new) = locate(self.url), locate(target.url)
+        if type(system).mv is not AbstractFileSystem.mv:
+            system.mv(path, new)
+            return
+        # An object store cannot rename, and its folders cannot be copied. Each file appears whole.
+        for file in system.find(path):
+            system.cp_file(file, new + file.removeprefix(path))
+        self.remove()
