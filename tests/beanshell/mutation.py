@@ -35,9 +35,10 @@ _PIECES = (
 )
 
 
-def damaged(seed):
+def damaged(seed, text=None):
+    """The text, or else a random statement, with a token or two changed."""
     chance = random.Random(seed)
-    pieces = re.findall(r"\w+|\s+|.", grammar.expand(chance, "DO", chance.randrange(3)))
+    pieces = re.findall(r"\w+|\s+|.", text or grammar.expand(chance, "DO", chance.randrange(3)))
     for _ in range(chance.randint(1, 2)):
         at = chance.randrange(len(pieces) + 1)
         pieces[at : at + chance.randrange(3)] = chance.choices(_PIECES, k=chance.randrange(3))

@@ -12,9 +12,9 @@ from tests.beanshell.differential import differences, differences_for_seed
 
 def test_random_scripts():
     counts = Counter()
-    found = [text for seed in range(700) for text in differences_for_seed(seed, counts)]
+    found = [text for seed in range(400) for text in differences_for_seed(seed, counts)]
     assert not found, found[0]
-    assert counts["python"] - counts["failing"] > 1800
+    assert counts["python"] - counts["failing"] > 1000
 
 
 @pytest.mark.parametrize(

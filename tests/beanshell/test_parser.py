@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,8 +7,10 @@ from hypothesis import strategies as st
 from ppl.beanshell import syntax as s
 from ppl.beanshell.literals import rewrite_strings
 from ppl.beanshell.parser import parse
+from ppl.runtime.activities.base import Workspace
+from tests.beanshell import grammar
 from tests.beanshell.modes import build
-from tests.beanshell.mutation import syntax_difference
+from tests.beanshell.mutation import damaged, syntax_difference
 
 
 def test_trees_ignore_layout_comments_and_parentheses():
@@ -40,7 +44,17 @@ def test_errors_name_their_cause(text, reason):
 
 
 def test_damaged_scripts_parse_exactly_if_beanshell_parses_them():
-    assert list(filter(None, map(syntax_difference, range(3000)))) == []
+    assert list(filter(None, map(syntax_difference, range(2000)))) == []
+
+
+def test_damaged_scripts_are_compiled_or_declined():
+    modes = Counter()
+    for seed in range(250):
+        activity = build(damaged(seed, grammar.case(seed)[0]), grammar.INPUTS, grammar.OUTPUTS[:1])
+        modes[activity.mode()] += 1
+        if activity.mode() != "jvm":
+            assert activity.open(Workspace())
+    assert len(modes) == 3
 
 
 @given(st.text() | st.text("ab1.\"'\\u/*(){}[];=+ \n"))

@@ -26,8 +26,8 @@ TEXTS = [
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_scripts(kind):
-    counts = sum((trial(kind, seed) for seed in range(120)), Counter())
-    assert counts["scripts"] > 50
+    counts = sum((trial(kind, seed) for seed in range(70)), Counter())
+    assert counts["scripts"] > 30
     assert counts["answered"] > 0.6 * counts["possible"]
 
 

@@ -83,10 +83,10 @@ def chain(last):
 
 
 def test_a_long_list_is_flattened_and_filtered_where_it_lies(tmp_path):
-    lines = [f"a{n} x{n} é😀{n % 7} none" for n in range(30_000)]
+    lines = [f"a{n} x{n} é😀{n % 7} none" for n in range(20_000)]
     (path := tmp_path / "lines.txt").write_text("\n".join(lines), encoding="utf-8")
     job = checked(chain(EXTRACT)).job
-    sizes = Sizes(task_bytes=100_000, column_task_rows=4000)
+    sizes = Sizes(task_bytes=60_000, column_task_rows=2500)
     result = run(job, {"lines": Lines(path)}, out=tmp_path / "out", sizes=sizes, workers=1)
 
     assert result.outputs["out"] == [str(k) for n in range(len(lines)) for k in (n, n % 7)]

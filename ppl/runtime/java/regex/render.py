@@ -159,6 +159,7 @@ def _size(ranges: Ranges) -> int:
     return sum(high - low + 1 for low, high in ranges)
 
 
+@functools.lru_cache(256)
 def _pairs(ranges: Ranges) -> str:
     """The supplementary characters of a set, as surrogate pairs."""
     lows: dict[int, list[tuple[int, int]]] = {}
