@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
 from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
@@ -42,12 +41,14 @@ def _truths(results: Values) -> Any:
 
 def _describe(error: Exception) -> str:
     """With the deepest line that is the user's own."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [
-        f for f in frames if "/ppl/runtime/" not in f.filename and "-packages/" not in f.filename
+    # Code that was sent to a worker has lost its file name, but its module has not.
+    places = [
+        (frame.f_globals.get("__file__", frame.f_code.co_filename), line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
     ]
-    frame = (own or frames)[-1]
-    return f"raised {type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
+    own = [at for at in places if "/ppl/runtime/" not in at[0] and "-packages/" not in at[0]]
+    file, line = (own or places)[-1]
+    return f"raised {type(error).__name__}: {error} ({file.rpartition('/')[2]}:{line})"
 
 
 class Running:
