@@ -99,7 +99,6 @@ def _choices(
 def check(workflow: Location, **reading: Unpack[Reading]) -> Report:
     """Says whether a workflow can run, and why not. Only a pipeline's file is executed."""
     from ppl.taverna import report
-    from ppl.taverna.diagnostics import Diagnostic
 
     path = _existing(workflow)
     if not is_pipeline(path):
@@ -107,8 +106,9 @@ def check(workflow: Location, **reading: Unpack[Reading]) -> Report:
     try:
         _prepare_pipeline(path, reading)
     except UsageError as error:
-        fault = Diagnostic("pipeline", "invalid", f"{error}".rstrip(".") + ".", "Correct the file.")
-        return report.Report(path, _choices(), [fault])
+        from ppl.checking.pipelines import diagnostic_of
+
+        return report.Report(path, _choices(), [diagnostic_of(error, path)])
     return report.Report(path, _choices(), [])
 
 

@@ -11,6 +11,7 @@ TITLES = {
     "original-used": "Settings come from the bundle's original .t2flow",
     "original-unreadable": "The bundle's original .t2flow is damaged",
     "pipeline": "A pipeline's file does not load",
+    "missing-library": "A pipeline imports a library that is not installed",
     "internal-error": "A fault in ppl stopped the check",
     # Links and iteration
     "empty-workflow": "No processors and no outputs",

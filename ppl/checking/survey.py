@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -71,8 +72,9 @@ def survey(paths: Sequence[Path], check: Callable[[Path], Report]) -> list[Verdi
 
     # Bundles are slow to read, and the first one that a process meets most of all.
     ordered = sorted(paths, key=lambda path: path.suffix.lower() != ".wfbundle")
+    quiet_on_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     # A forked process has the translator imported already.
-    pool = ProcessPoolExecutor(processes, get_context("fork"))
+    pool = ProcessPoolExecutor(processes, get_context("fork"), quiet_on_ctrl_c)
     try:
         done = pool.map(partial(_verdict, check), ordered, chunksize=_FILES_PER_TASK)
         verdicts = dict(zip(ordered, done, strict=True))

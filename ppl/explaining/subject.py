@@ -42,7 +42,7 @@ class Subject:
 
     @property
     def scope(self) -> Scope | None:
-        return self.report and self.report.scope
+        return self.report.scope if self.report else None
 
     @property
     def stopped(self) -> set[str | None]:

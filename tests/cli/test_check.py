@@ -110,6 +110,21 @@ def test_warnings_fail_only_under_strict(tmp_path):
     assert [command("check", path, *strict).returncode for strict in ([], ["--strict"])] == [0, 1]
 
 
+@pytest.mark.parametrize(
+    ("source", "status", "code"),
+    [
+        ("import no_such_library", "blocked", "missing-library"),
+        ("1 / 0", "invalid", "pipeline"),
+        ("def", "invalid", "pipeline"),
+    ],
+)
+def test_a_pipeline_that_does_not_load_has_its_line(tmp_path, source, status, code):
+    (path := tmp_path / "p.py").write_text(f"print('noise')\n{source}\n")
+    (verdict,) = json.loads(command("check", path, "--format", "json").stdout)["workflows"]
+    assert verdict["status"] == status
+    assert [(d["code"], d["line"]) for d in verdict["diagnostics"]] == [(code, 2)]
+
+
 def test_checking_loads_no_slow_library():
     program = "import ppl, sys; ppl.check(sys.argv[1]); print(*sys.modules)"
     words = [sys.executable, "-c", program, SAMPLES / "demonstration.t2flow"]

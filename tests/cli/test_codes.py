@@ -27,7 +27,6 @@ def first_argument(node):
 
 def test_the_titles_are_those_of_the_codes_in_the_source():
     files = [
-        ROOT / "ppl/api.py",
         *ROOT.glob("ppl/checking/*.py"),
         *ROOT.glob("ppl/taverna/**/*.py"),
     ]

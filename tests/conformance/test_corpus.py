@@ -7,6 +7,9 @@ import sys
 import pytest
 
 import ppl
+from ppl.api import Prepared
+from ppl.explaining import dot, text
+from ppl.explaining.subject import Subject
 from tests.shared import CORPUS, needs_shared
 from tests.support import command
 
@@ -87,9 +90,10 @@ def test_every_translatable_workflow_renders_a_package_that_builds_the_same_job(
     assert len(translatable) >= 140
     for number, name in enumerate(translatable):
         report = ppl.check(CORPUS / name)
-        assert "Plan: " in ppl.explain(CORPUS / name)
-        assert "Fused plan" in ppl.explain(CORPUS / name, format="dot")
-        package = ppl.translate(CORPUS / name, tmp_path / str(number))
+        subject = Subject.of_workflow(report, None)
+        assert "Plan: " in text.render(subject)
+        assert "Fused plan" in dot.render(subject)
+        package = ppl.translate(Prepared(report.job, name, (), ()), tmp_path / str(number))
         with pytest.MonkeyPatch.context() as patch:
             patch.syspath_prepend(package)
             job = runpy.run_path(package / "job.py")["job"]

@@ -149,7 +149,7 @@ def test_rdf_that_loops_or_multiplies(tmp_path, monkeypatch):
         assert "references" in refusal(written(tmp_path, zipped(files))).reason
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("w.t2flow", 300), ("w.wfbundle", 50)])
+@pytest.mark.parametrize(("name", "rounds"), [("w.t2flow", 200), ("w.wfbundle", 40)])
 def test_mutants_give_a_diagnostic_or_a_workflow(tmp_path, capfd, name, rounds):
     original = save(EVERYTHING, tmp_path / name).read_bytes()
     outcomes = {

@@ -52,7 +52,12 @@ function makeMovable(panel) {
   canvas.addEventListener("click", (event) => dragged > 5 && event.preventDefault());
 
   zoom(Math.max(Math.min(across(), down()), Math.min(across(), 1), SMALLEST_START));
-  canvas.scrollTo((canvas.scrollWidth - canvas.clientWidth) / 2, 0);
+  // It starts where the workflow does, at the topmost shape.
+  const shapes = [...picture.querySelectorAll(".node")].map((node) => node.getBoundingClientRect());
+  const [first] = shapes.sort((a, b) => a.top - b.top);
+  const view = canvas.getBoundingClientRect();
+  const offset = first ? (first.left + first.right - view.left - view.right) / 2 : 0;
+  canvas.scrollTo(canvas.scrollLeft + offset, 0);
 }
 
 // Pointing at a processor lights it up in both pictures.

@@ -13,6 +13,8 @@ from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
 Element: TypeAlias = etree._Element
 Number = TypeVar("Number", int, float)
 
+# libxml2's code for it.
+_NO_MEMORY = 2
 _SAVE_AGAIN = "Restore the file, or save the workflow again from Taverna."
 
 
@@ -49,6 +51,8 @@ def parse_xml(content: bytes, entry: str = "") -> Element:
     try:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
+        if error.code == _NO_MEMORY:
+            raise MemoryError from None
         fault = error.msg.replace("\n", "")
         raise unreadable(
             f"It is not well-formed XML: {fault}.", Position(error.lineno, entry)
