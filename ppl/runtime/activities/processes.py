@@ -16,6 +16,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -145,8 +146,8 @@ def run(
             group.tool = tool = subprocess.Popen(
                 arguments,
                 executable=program,
-                stdin=theirs.get(0, subprocess.DEVNULL),
-                stdout=theirs.get(1, subprocess.DEVNULL),
+                stdin=theirs.get(0, _nothing()),
+                stdout=theirs.get(1, _nothing()),
                 stderr=theirs[2],
                 cwd=folder,
                 env=environment,
@@ -205,13 +206,15 @@ def _communicate(
             tool.poll()
         # Once it has exited, one more read empties each pipe.
         exited = tool.returncode is not None
-        for descriptor, _ in poller.poll(0 if exited else 1000 * min(_TICK, deadline - now)):
+        for descriptor, event in poller.poll(0 if exited else 1000 * min(_TICK, deadline - now)):
             if descriptor not in buffers:
                 unsent = unsent[_send(descriptor, unsent) :]
                 if not unsent:
                     poller.unregister(descriptor)
                     os.close(pipes.pop(0))
-            elif chunk := os.read(descriptor, _LARGEST_PIPE if exited else _CHUNK):
+            elif event != select.POLLHUP and (
+                chunk := os.read(descriptor, _LARGEST_PIPE if exited else _CHUNK)
+            ):
                 buffers[descriptor] += chunk
                 if not keep_stderr:
                     del stderr[:-_CHUNK]
@@ -241,6 +244,11 @@ def _descendants(pid: int) -> Iterator[int]:
             for child in map(int, listing.read_text().split()):
                 yield child
                 yield from _descendants(child)
+
+
+@cache
+def _nothing() -> int:
+    return os.open(os.devnull, os.O_RDWR)
 
 
 def _take_idle() -> _Group | None:

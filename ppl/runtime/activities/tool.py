@@ -102,7 +102,7 @@ class _OpenTool:
         ports = dict(zip(self.ports, arguments, strict=True))
         stdin = _stream(ports[self.tool.stdin]) if self.tool.stdin else b""
         try:
-            folder = self.workspace.new_folder(self.tool.directory).absolute()
+            folder = self.workspace.new_folder(self.tool.directory)
             finished = self._run(self._tag_values(ports, folder), folder, stdin)
         except OSError as error:
             if error.errno == errno.E2BIG:

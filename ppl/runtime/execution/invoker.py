@@ -121,11 +121,13 @@ class Invoker:
 
     def _run_layered(self, jobs: Jobs) -> Outcome:
         journal = self._context.journal if self._has_effects else None
+        # All at once, since between two tool calls the CPU's caches are cold.
+        places = list(map(jobs.where, range(jobs.size))) if journal else []
 
         def invoke(row: int, *arguments: Value) -> Sequence[Value]:
             self._running = jobs, row
             if journal:
-                journal.turn_to(jobs.where(row))
+                journal.turn_to(places[row])
             return self.invoke(*arguments)
 
         sources = (jobs.columns[port.name].values for port in self._step.inputs)

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,9 +32,8 @@ from ppl.runtime.values import Value, first_error, from_json, to_stored
 _EXTRA_REACH = 256
 
 
-def digest(values: Iterable[Value]) -> str:
-    text = json.dumps([to_stored(value) for value in values])
-    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+def digest(values: tuple[Value, ...]) -> str:
+    return hashlib.blake2b(ascii(values).encode(), digest_size=16).hexdigest()
 
 
 class Item(NamedTuple):
@@ -100,7 +99,7 @@ class Journal:
             self._file.add(b"\n")
         self._batch: dict[Key, Item] = {}
         self._item = Item((), "")
-        self._calls: Counter[tuple[Item, str]] = Counter()
+        self._calls: dict[tuple[Item, str], int] = {}
 
     def _load(self, paths: Iterable[Path], *, moved: bool) -> list[dict[str, Any]]:
         """Returns the entries that failed."""
@@ -153,11 +152,13 @@ class Journal:
         """`invoke`, unless its result is known. An error on a `linked` output counts as failure."""
 
         def journaled(*arguments: Value) -> Sequence[Value]:
-            item, inputs = self._item, digest([name, *arguments])
+            item, inputs = self._item, digest((name, *arguments))
             # Loops and lists may repeat an invocation within one item.
-            self._calls[item, inputs] += 1
-            call = f"{inputs}-{self._calls[item, inputs]}"
+            self._calls[item, inputs] = number = self._calls.get((item, inputs), 0) + 1
+            call = f"{inputs}-{number}"
             match self._known[item].get(call):
+                case None:
+                    pass
                 case {"outputs": outputs}:
                     return [from_json(value) for value in outputs]
                 case {"failure": [reason, exit_code, stderr]}:
