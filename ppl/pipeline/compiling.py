@@ -23,6 +23,7 @@ from ppl.plan.graph import Plan
 from ppl.plan.modules import local_modules
 from ppl.runtime.activities.base import Port
 from ppl.runtime.errors import PplError, suggestion
+from ppl.runtime.modules import unique_name
 from ppl.runtime.operations import Apply, GroupByKey, Save
 from ppl.runtime.records.job import PipelineJob
 from ppl.runtime.records.operators import Embedded, Execute
@@ -32,8 +33,7 @@ from ppl.runtime.steps import Step
 def load(path: Path) -> Pipeline:
     """Executes a file that defines `pipeline`."""
     path = path.absolute()
-    # Its own name might be that of a library, or of another pipeline in this process.
-    name = f"pipeline_{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
+    name = unique_name(path)
     specification = importlib.util.spec_from_file_location(name, path)
     assert specification and specification.loader
     module = sys.modules[name] = importlib.util.module_from_spec(specification)

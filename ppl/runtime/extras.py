@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import sys
+from collections.abc import Iterable
 from importlib.util import find_spec
 
 from ppl.runtime.errors import UsageError
@@ -37,10 +39,22 @@ def install_command(extra: str) -> str:
     return shlex.join(["uv", "pip", "install", "--python", sys.executable, *wanted])
 
 
-def missing_extra(error: BaseException) -> UsageError | None:
-    """What to tell the user, if the error is that a module of an extra could not be imported."""
-    module = (error.name or "").partition(".")[0] if isinstance(error, ModuleNotFoundError) else ""
+def _lack(module: str) -> UsageError | None:
     for extra, modules in EXTRAS.items():
         if module in modules:
             return UsageError(f"this needs {module}. Install it with: {install_command(extra)}")
     return None
+
+
+def require(wheels: Iterable[str]) -> None:
+    """Raises UsageError if one of these pip requirements belongs to an extra and is missing."""
+    optional = {module for modules in EXTRAS.values() for module in modules}
+    for module in sorted(optional & {re.split(r"[^\w.-]", wheel)[0] for wheel in wheels}):
+        if not find_spec(module) and (lack := _lack(module)):
+            raise lack
+
+
+def missing_extra(error: BaseException) -> UsageError | None:
+    """What to tell the user, if the error is that a module of an extra could not be imported."""
+    module = (error.name or "").partition(".")[0] if isinstance(error, ModuleNotFoundError) else ""
+    return _lack(module)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import importlib
+import re
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -16,6 +18,16 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
 
 
 _installed: dict[str, str] = {}
+
+
+def unique_name(path: Path) -> str:
+    """A file's own name might be that of a library, or of another pipeline in this process."""
+    return f"{path.stem.replace('.', '_')}-{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
+
+
+def own_name(file: str) -> str:
+    """The name under which the user knows an installed file."""
+    return re.sub(r"-[0-9a-f]{12}\.py$", ".py", Path(file).name)
 
 
 def install(sources: Mapping[str, str]) -> None:

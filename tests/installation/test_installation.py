@@ -84,4 +84,7 @@ def test_the_base_install_does_the_main_job_without_java(sources, source, python
     assert lacking.returncode == 2
     assert "[spark]" in lacking.stderr
     assert "Traceback" not in lacking.stderr
+    lacking = start("-m", "ppl", "run", "read_length.py", "-i", "data=lines.txt", "--out", "new")
+    assert (lacking.returncode, (tmp_path / "new").exists()) == (2, False)
+    assert "[bio]" in lacking.stderr
     assert subprocess.check_output([programs / "ppl", "--version"]).startswith(b"ppl ")

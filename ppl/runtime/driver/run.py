@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ppl.runtime import __version__, engines
+from ppl.runtime import __version__, engines, extras
 from ppl.runtime.activities.base import Effect
 from ppl.runtime.driver import binding, publishing
 from ppl.runtime.driver.folder import FORMAT_VERSION, RunFolder
@@ -78,10 +78,10 @@ def run_job(job: Job, options: RunOptions) -> Result:
                 )
             folder.remove_work()
             return Result(report, options.out)
+        if options.engine == "local":
+            extras.require(job.needs().wheels)
         jars = find_jars(job, options.jars)
-        engine = cleanup.enter_context(
-            engines.create(options, job.name, job.needs().wheels)
-        )
+        engine = cleanup.enter_context(engines.create(options, job.name, job.needs().wheels))
         try:
             state = cleanup.enter_context(folder.claim(options, engine.workers))
             if options.engine != "local" and jars:

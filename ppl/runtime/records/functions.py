@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from ppl.runtime.activities.base import ActivityError
 from ppl.runtime.errors import PplError, RunError
+from ppl.runtime.modules import own_name
 from ppl.runtime.records import text_functions
 from ppl.runtime.records.batches import Batch, Keyed, Values, records, take
 from ppl.runtime.records.operators import Function
@@ -48,7 +49,7 @@ def _describe(error: Exception) -> str:
     ]
     own = [at for at in places if "/ppl/runtime/" not in at[0] and "-packages/" not in at[0]]
     file, line = (own or places)[-1]
-    return f"raised {type(error).__name__}: {error} ({file.rpartition('/')[2]}:{line})"
+    return f"raised {type(error).__name__}: {error} ({own_name(file)}:{line})"
 
 
 class Running:
