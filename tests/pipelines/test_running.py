@@ -99,7 +99,7 @@ def test_check_loads_a_pipeline_only_if_it_is_named(tmp_path):
     assert not (tmp_path / "ran").exists()
     done = command("check", tmp_path / "bad.py", WORD_COUNT)
     assert done.returncode == 1
-    assert "bad.py:3: 'sum' takes (key, value) pairs" in done.stdout
+    assert "bad.py:3: error[pipeline]: 'sum' takes (key, value) pairs" in done.stdout
     assert f"{WORD_COUNT}: translatable" in done.stdout
 
 
