@@ -118,9 +118,9 @@ def input_for(folder: Path, shape: str, form: str) -> Path:
     return path
 
 
-def run_ppl(data: Path, out: Path) -> Measurement:
+def run_ppl(data: Path, out: Path, *options: str) -> Measurement:
     shutil.rmtree(out, ignore_errors=True)
-    command = [*PPL, "run", SAMPLE, "-i", f"data={data}", "--out", out]
+    command = [*PPL, "run", SAMPLE, "-i", f"data={data}", "--out", out, *options]
     return timed(command, stderr=subprocess.DEVNULL)
 
 
@@ -152,14 +152,17 @@ def compare(data: Path, scratch: Path, rounds: int) -> float:
 
 
 def growth(data: Path, scratch: Path) -> float:
-    """Of peak memory, when the file is put end to end ten times."""
+    """Of one worker's peak memory, when the file is put end to end ten times.
+
+    With all cores, the larger input may get processes where the smaller gets threads.
+    """
     larger, out = scratch / f"ten-{data.name}", scratch / "out"
     with larger.open("wb") as file:
         file.writelines([data.read_bytes()] * 10)
-    once, tenfold = run_ppl(data, out), run_ppl(larger, out)
-    ratio = tenfold.peak_mb / once.peak_mb
-    print(f"ten times {data.name}: ppl {tenfold}; {ratio:.2f}x the memory")
-    return ratio
+    print(f"ten times {data.name}: ppl {run_ppl(larger, out)}")
+    once, tenfold = (run_ppl(path, out, "--workers", "1").peak_mb for path in (data, larger))
+    print(f"  with one worker: {once:.0f} MB once, {tenfold:.0f} MB for ten times as much")
+    return tenfold / once
 
 
 def main() -> int:
