@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from ppl.runtime import engines
 from ppl.runtime.activities.base import Needs
 from ppl.runtime.bundle import WHEELS
+from ppl.runtime.engines.hadoop import find_program
 from ppl.runtime.errors import PplError
 from ppl.runtime.options import RunOptions
 
@@ -41,6 +42,11 @@ def _wheel(requirement: str) -> Finding:
 def _program(name: str) -> Finding:
     found = shutil.which(os.path.expanduser(name))  # noqa: PTH111
     advice = "install it, or move it with [paths] in an overrides file"
+    return Finding("ok" if found else "missing", f"program {name}", found or advice)
+
+
+def _engine_program(name: str) -> Finding:
+    found, advice = find_program(name), f"put it on the PATH, or set {name.upper()}_HOME"
     return Finding("ok" if found else "missing", f"program {name}", found or advice)
 
 
@@ -110,5 +116,8 @@ def examine(
         yield _optional(_java(), "for Spark and JVM mode")
     if needs is None:
         yield _optional(_wheel("jpype1"), "for JVM mode")
+        yield _optional(_wheel("mrjob==0.7.4"), "for MapReduce")
+        yield _optional(_engine_program("hadoop"), "for MapReduce and Pig on a cluster")
+        yield _optional(_engine_program("pig"), "for Pig")
     if master:
         yield from _cluster(needs or Needs(), master, out)
