@@ -108,6 +108,18 @@ def test_stand_ins_travel(tmp_path):
     assert json.loads(done.stdout) == {"hits": [["a", "b"]], "total": ["2"]}
 
 
+def test_a_pipelines_modules_may_have_the_names_of_the_packages(tmp_path):
+    (tmp_path / "steps.py").write_text("def loud(line): return line.upper()")
+    (tmp_path / "job.py").write_text(
+        "import steps\nfrom ppl.pipeline import Pipeline\npipeline = Pipeline()\n"
+        "pipeline.load_text('data').map(steps.loud).save('out')"
+    )
+    (tmp_path / "in").write_text("a")
+    command("translate", "job.py", "--target", "mapreduce", "--out", "made", cwd=tmp_path)
+    done = start(tmp_path, "made/run", "-i", "data=in")
+    assert done.stdout == '{"out": ["A"]}\n', done.stderr
+
+
 def test_jars_travel(tmp_path, monkeypatch):
     flow = workflow("w", "a", ["a -> P.a", "P.out -> out"], P=script("out = eval(a);", "a", "out"))
     ppl.translate(save(flow, tmp_path / "w.t2flow"), tmp_path / "job")
