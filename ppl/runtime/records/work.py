@@ -55,7 +55,7 @@ class RecordWork(StageWork):
         match source:
             case Read(loader=Text()):
                 users = [user for user in users if not text_functions.has(user)]
-            case Read(loader=loader) if not self.large:
+            case Read(loader=loader):
                 users.append(loader)
             case GroupByKey(reducer=str()):
                 pass
