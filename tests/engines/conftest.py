@@ -28,6 +28,7 @@ def spark():
     # Two attempts at each task, as on a cluster.
     conf = SparkConf().setMaster("local[2,2]").setAppName("tests").setExecutorEnv("PATH", PROGRAMS)
     conf.setAll([("spark.ui.enabled", "false"), ("spark.driver.host", "127.0.0.1")])
+    conf.set("spark.ui.showConsoleProgress", "false")
     with SparkContext(conf=conf) as context:
         context.pythonExec = sys.executable
         yield context

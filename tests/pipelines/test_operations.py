@@ -1,8 +1,10 @@
 """Each operation against the same thing in plain Python."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import groupby, product
 
 import numpy as np
@@ -57,6 +59,47 @@ def test_sum_count_and_mean(records):
     assert result_of(lambda c: c.count(), records) == [(key, len(found)) for key, found in groups]
     means = [(key, pytest.approx(sum(found) / len(found))) for key, found in groups]
     assert result_of(lambda c: c.mean(), records) == means
+
+
+FLOATS = st.floats(-1e300, 1e300) | st.floats(-9, 9) | st.sampled_from([0.1, 1e16, -1e16, 1])
+
+
+@quick
+@given(st.sampled_from(KEYS).flatmap(lambda keys: st.lists(st.tuples(keys, FLOATS), max_size=40)))
+def test_floats_are_added_exactly_and_rounded_once(records):
+    groups = [(key, math.fsum(found), len(found)) for key, found in grouped(records)]
+    assert result_of(lambda c: c.sum(), records) == [(key, total) for key, total, _ in groups]
+    assert result_of(lambda c: c.mean(), records) == [(key, total / n) for key, total, n in groups]
+
+
+@pytest.mark.parametrize(
+    ("values", "total"),
+    [
+        ([0.1] * 10, 1.0),
+        ([1e100, 1.0, 5e-324, 2.0**-53, -1e100], 1 + 2.0**-52),
+        ([1e30, 0.1, math.inf, 1e-30], math.inf),
+        ([Decimal(text) for text in ("0.1", "0.1", "0.1", "1", "2", "3", "0.01")], 6.31),
+    ],
+)
+def test_sums_that_plain_addition_gets_wrong(values, total):
+    assert result_of(lambda c: c.sum(), [("k", value) for value in values]) == [("k", total)]
+
+
+def test_whole_numbers_and_floats_are_keys_of_one_kind():
+    left, right = [(1, "a"), (2, "b")], [(1.0, "x"), (1.5, "y")]
+    assert result_of(lambda a, b: a.join(b), left, right) == [(1, ["a", "x"])]
+
+
+def test_a_record_that_one_branch_changes_is_unchanged_in_the_other():
+    def doubled(row):
+        row["n"] *= 2
+        return row
+
+    def build(numbers):
+        rows = numbers.map(lambda n: {"n": n})
+        return rows.map(doubled).union(rows.map(doubled)).union(rows)
+
+    assert [row["n"] for row in result_of(build, [1, 2])] == [2, 4, 2, 4, 1, 2]
 
 
 @quick
@@ -199,6 +242,7 @@ def test_incompatible_neighbours_are_refused_while_building(build, message):
         (lambda c: c.count(), ["a", 1], "Keys must"),
         (lambda c: c.count(), ["a", None], "a key is None"),
         (lambda c: c.map(lambda n: object()), [1], "cannot be saved"),
+        (lambda c: c, [{(1, 2): 3}], "cannot be saved as JSON"),
     ],
 )
 def test_a_fault_names_its_operation_and_cause(build, records, message):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from ppl import Lines, RunError, UsageError
 from ppl.runtime.data.lines import TextRange
 from ppl.runtime.sizes import Sizes
-from tests.semantics.scripts import PICKY
+from tests.semantics.scripts import PICKY, PIECES
 from tests.support import TINY, E, checked, json_lines, parts, plain, run
 from tools.authoring import script, workflow
 
@@ -117,6 +117,14 @@ def test_the_lines_format_keeps_order_and_reports_what_it_leaves_out(tmp_path, s
     assert result.report["inputs"]["a"]["items"] == len(items)
     assert f"output 'out' holds {len(failures)} error(s), which were left out" in result.notes
     assert result.exit_status == 1
+
+
+def test_large_text_whose_lines_become_lists_is_written_as_lines(tmp_path):
+    links = ["a -> Split.a", "Split.out -> Each.a", "Each.out -> out"]
+    flow = workflow("w", "a:1", links, Split=PIECES.step, Each=PICKY.step)
+    (tmp_path / "a").write_text("".join(f"-p{n}-q{n}\nnone\n" for n in range(20)))
+    run(flow, {"a": Lines(tmp_path / "a")}, out=tmp_path / "out", format="lines", sizes=TINY)
+    assert parts(tmp_path / "out", "out").decode() == "".join(f"p{n}!\nq{n}!\n" for n in range(20))
 
 
 @pytest.mark.parametrize("count", [1, 1000])

@@ -39,6 +39,40 @@ def test_a_control_link_waits_for_every_iteration(tmp_path):
     assert [word[:-1] for word in log.read_text().split()] == ["first"] * 4 + ["second"] * 4
 
 
+def test_a_control_link_from_a_flatten_waits_for_what_makes_its_list(tmp_path):
+    log = tmp_path / "log"
+    flow = workflow(
+        "control",
+        "a:2 b",
+        ["b -> Second.a", "a -> First.a", "First.STDOUT -> Flatten.a"],
+        [("Flatten", "Second")],
+        Second=logging(log, "second"),
+        First=logging(log, "first"),
+        Flatten=FLATTEN.step,
+    )
+    run(flow, {"a": [["1"], ["2"]], "b": "0"})
+    assert log.read_text().split()[2:] == ["second0"]
+
+
+def test_a_control_link_from_a_flatten_outlasts_a_tool_that_starts_late(tmp_path):
+    log = tmp_path / "log"
+    links = ["b -> Early.a", "Early.out -> Split.a", "Split.out -> Again.a", "b -> Second.a"]
+    flow = workflow(
+        "control",
+        "b",
+        [*links, "Again.out -> First.a", "First.STDOUT -> Flatten.a"],
+        [("Flatten", "Second")],
+        Second=logging(log, "second"),
+        Early=SAME.step,
+        Split=PIECES.step,
+        Again=script("out = new ArrayList(); out.add(a);", "a", "out:1"),
+        First=logging(log, "first"),
+        Flatten=FLATTEN.step,
+    )
+    run(flow, {"b": "-1-2"})
+    assert log.read_text().split()[2:] == ["second-1-2"]
+
+
 def test_a_control_link_holds_back_what_a_constant_feeds(tmp_path):
     log = tmp_path / "log"
     flow = workflow(

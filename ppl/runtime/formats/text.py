@@ -10,7 +10,7 @@ from ppl.runtime.formats import streams
 from ppl.runtime.formats.base import Extent, Loader, Piece, PieceWriter, Saver, Split
 from ppl.runtime.formats.split_lines import read_lines
 from ppl.runtime.records.batches import Values, records
-from ppl.runtime.records.encoding import as_line
+from ppl.runtime.records.encoding import as_line, utf8
 
 
 class Text(Loader[str]):
@@ -30,7 +30,7 @@ class _LineWriter(PieceWriter):
         self._file = file
 
     def write(self, batch: Values) -> None:
-        self._file.write("".join(f"{as_line(record)}\n" for record in records(batch)).encode())
+        self._file.write(utf8("".join(f"{as_line(record)}\n" for record in records(batch))))
 
     def close(self) -> None:
         return None

@@ -7,19 +7,23 @@ difference. Batches are pickled when they are stored between stages.
 
 from __future__ import annotations
 
+import pickle
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from itertools import chain
 from typing import Any, Self, TypeAlias
 
+import cloudpickle
 import numpy as np
 import pyarrow as pa
 
 from ppl.runtime.data.columns import Positions, to_arrow
 
 _SAMPLES = 8
+_IMMUTABLE = {str, bytes, int, float, bool, type(None)}
 
 
 class Batch(ABC):
@@ -147,6 +151,21 @@ def concat(batches: Sequence[Values]) -> Values:
         if isinstance(first, pa.RecordBatch) and all(b.schema == first.schema for b in alike):
             return pa.concat_batches(alike)
     return list(chain.from_iterable(map(records, batches)))
+
+
+def unshared(batch: Values) -> Values:
+    """A batch whose records can be changed without changing these."""
+    if isinstance(batch, Keyed):
+        return batch._with(list(map(unshared, batch.key_parts)), unshared(batch.values), batch.weights)
+    if isinstance(batch, np.ndarray):
+        return batch.copy()
+    if not isinstance(batch, list):
+        return batch
+    if not set(map(type, batch)) <= _IMMUTABLE:
+        # What cannot be copied, such as a match of a pattern, stays shared.
+        with suppress(TypeError, pickle.PicklingError):
+            batch = list(pickle.loads(cloudpickle.dumps(batch)))
+    return list(batch)
 
 
 def gathered(batches: Iterable[Values], least_bytes: int) -> Iterator[Values]:

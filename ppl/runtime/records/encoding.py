@@ -29,7 +29,14 @@ def _plain(value: Any) -> Any:
     return str(value).removesuffix("\n")
 
 
-as_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+_encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+
+
+def as_json(record: Any) -> str:
+    try:
+        return _encode(record)
+    except (TypeError, ValueError) as error:
+        raise RunError(f"{record!r:.80} cannot be saved as JSON: {error}") from None
 
 
 def as_line(record: Any) -> str:
@@ -41,3 +48,11 @@ def as_line(record: Any) -> str:
     if record is None or isinstance(record, int | float | list | dict):
         return as_json(record)
     return as_line(_plain(record))
+
+
+def utf8(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        near = text[max(error.start - 30, 0) : error.end + 30]
+        raise RunError(f"{near!r} cannot be saved as text: it holds a lone surrogate") from None

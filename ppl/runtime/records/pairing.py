@@ -28,10 +28,16 @@ def _matches(left: Keyed, right: Keyed) -> tuple[Positions, Positions]:
     wanted = keys.key_table(left).take(left_starts)
     names = wanted.column_names
     try:
+        for number, name in enumerate(names):
+            if {wanted[name].type, distinct[name].type} == {pa.int64(), pa.float64()}:
+                wanted, distinct = (
+                    side.set_column(number, name, side[name].cast(pa.float64()))
+                    for side in (wanted, distinct)
+                )
         found = wanted.append_column("row", pa.array(np.arange(len(wanted)))).join(
             distinct, names, join_type="inner", use_threads=False
         )
-    except pa.ArrowException:
+    except (pa.ArrowException, KeyError):
         raise RunError(f"{keys.KEY_RULE}, on both sides of a join") from None
     rows, groups = found["row"].to_numpy(), found["group"].to_numpy()
     first, counts = np.zeros((2, len(wanted)), np.int64)

@@ -55,7 +55,7 @@ def _run(execute: Execute, task: Task, given: Path, key: str, _digest: str) -> S
         environment=environment,
         keep_stdout=False,
         keep_stderr=False,
-        time_limit=task.time_limit,
+        time_limit=task.context.settings.time_limit,
     )
     if code != 0:
         text = stderr.decode(errors="replace")

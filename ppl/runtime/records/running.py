@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ppl.runtime.activities.base import ActivityError
@@ -24,25 +23,15 @@ class Task:
         # The name of the operation that is running, and the position of a workflow's next record.
         self.operation = ""
         self.position = start
-        self.folders: list[Path] = []
         self._prefix, self._start, self._sides = prefix, start, sides
         self._opened: dict[str, Any] = {}
         self._files, self._items = itertools.count(), itertools.count()
-
-    @property
-    def time_limit(self) -> float | None:
-        return self.context.settings.time_limit
 
     def count(self, event: str, amount: int = 1) -> None:
         self.context.log.counts[self.operation][event] += int(amount)
 
     def failure(self, operation: str, record: str, error: ActivityError) -> None:
         self.context.log.failure(operation, (), {"record": record}, error)
-
-    def new_folder(self) -> Path:
-        self.context.scratch.new_folder()
-        self.folders.append(self.context.scratch.folders.pop())
-        return self.folders[-1]
 
     def new_file(self, suffix: str) -> str:
         """A name in the run's work folder."""

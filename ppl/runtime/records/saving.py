@@ -16,13 +16,12 @@ from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Saved, Task
 from ppl.runtime.execution.settings import Settings
 from ppl.runtime.execution.work import Work
-from ppl.runtime.formats.rows import Rows
 from ppl.runtime.operations import Save
 from ppl.runtime.outputs.writers import LinesWriter, bytes_of, escape_json, join_texts
-from ppl.runtime.records.batches import Batch, Keyed, Values, records
-from ppl.runtime.records.encoding import as_json, as_line
+from ppl.runtime.records.batches import Keyed, Values, records
+from ppl.runtime.records.encoding import as_json, as_line, utf8
 from ppl.runtime.records.keys import as_pairs
-from ppl.runtime.storage import arrow_file
+from ppl.runtime.records.tables import TableWriter
 
 # A Saved's note, for JSON lines that hold only values. Their indexes come from committed counts.
 UNNUMBERED = "unnumbered"
@@ -60,23 +59,11 @@ def _texts(batch: Values | tuple[Values, ...], *, json: bool) -> pa.Array:
     if isinstance(batch, list) and set(map(type, batch)) == {str}:
         with suppress(UnicodeEncodeError):
             return _texts(pa.array(batch, pa.large_string(), from_pandas=False), json=json)
-    errors = "backslashreplace" if json else "replace"
-    encoded = [text.encode(errors=errors) for text in map(as_json if json else as_line, items)]
+    if json:
+        encoded = [as_json(item).encode(errors="backslashreplace") for item in items]
+    else:
+        encoded = [utf8(as_line(item)) for item in items]
     return pa.array(encoded, pa.large_binary()).view(pa.large_string())
-
-
-def _parquet_column(batch: Values | tuple[Values, ...]) -> pa.Array:
-    if isinstance(batch, tuple):
-        return pa.StructArray.from_arrays(
-            list(map(_parquet_column, batch)), list(map(str, range(len(batch))))
-        )
-    if isinstance(batch, pa.Array):
-        return batch
-    if isinstance(batch, Rows):
-        return batch.to_arrow().to_struct_array()
-    if isinstance(batch, Batch) and not isinstance(batch, Keyed):
-        return _texts(batch, json=False)
-    return pa.array(records(batch))
 
 
 class RecordSink:
@@ -127,28 +114,10 @@ class RecordSink:
         self._writer.write(Table(np.empty((len(batch), 0), np.int64), Column.from_arrow(lines)))
 
     def _parquet(self, batch: Values) -> None:
-        import pyarrow.parquet as pq
-
-        try:
-            table: Any = batch
-            if isinstance(batch, Keyed):
-                table = {"key": _parquet_column(batch.keys), "value": _parquet_column(batch.values)}
-            elif not isinstance(batch, pa.RecordBatch):
-                column = _parquet_column(batch)
-                table = (
-                    pa.RecordBatch.from_struct_array(column)
-                    if pa.types.is_struct(column.type)
-                    else {"value": column}
-                )
-            table = pa.table(table)
-            if self._writer is None:
-                file = self._files.enter_context(arrow_file(self._path, "wb"))
-                self._writer = self._files.enter_context(pq.ParquetWriter(file, table.schema))
-            self._writer.write_table(table.cast(self._writer.schema))
-        except (pa.ArrowException, ValueError) as error:
-            raise RunError(
-                f"the records of '{self._save.port}' do not fit one Parquet schema: {error}"
-            ) from None
+        if self._writer is None:
+            self._writer = TableWriter(self._path, self._save.port)
+            self._files.callback(self._writer.close)
+        self._writer.write(batch)
 
     def commit(self, commit: Commit) -> None:
         if self._writer is not None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ppl.runtime.errors import UsageError
@@ -20,14 +19,7 @@ class RunningTask(Protocol):
     def count(self, event: str, amount: int = 1) -> None:
         """Adds to a count of the running operation. It appears in run.json and is reported."""
 
-    def new_folder(self) -> Path:
-        """An empty local folder, which is removed when the task ends."""
-
     def side(self, side: Side[Any]) -> Any: ...
-
-    @property
-    def time_limit(self) -> float | None:
-        """Seconds that one call of a program may take."""
 
 
 current: ContextVar[RunningTask] = ContextVar("task")

@@ -13,7 +13,6 @@ from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.context import Context
 from ppl.runtime.execution.journal import Journal, JournalFile
-from ppl.runtime.execution.scratch import remove_all
 from ppl.runtime.execution.stage_work import StageWork
 from ppl.runtime.execution.work import Work
 from ppl.runtime.formats.base import Split
@@ -21,7 +20,7 @@ from ppl.runtime.formats.text import Text
 from ppl.runtime.job import Scan
 from ppl.runtime.operations import Apply, Cross, GroupByKey, JoinByKey, Read
 from ppl.runtime.records import aggregates, keys, pairing, parts, running, shuffle, text_functions
-from ppl.runtime.records.batches import Values, gathered
+from ppl.runtime.records.batches import Values, gathered, unshared
 from ppl.runtime.records.embedded import RunningWorkflow
 from ppl.runtime.records.functions import Running
 from ppl.runtime.records.keys import Bound
@@ -110,7 +109,6 @@ class _Attempt:
         self._context = Context.of(settings, prefix)
         self._task = running.Task(self._context, prefix, task.start, work.sides)
         cleanup.callback(current.reset, current.set(self._task))
-        cleanup.callback(remove_all, self._task.folders)
         if work.by_item:
             own = JournalFile(settings.round, (task.start, 0), (task.start, _MOST_ITEMS))
             journal = Journal(work.folder, own, work.earlier_journals)
@@ -143,9 +141,14 @@ class _Attempt:
 
     def _connect(self, apply: Apply) -> tuple[str, Running | shuffle.Sorter | RunningWorkflow]:
         opened = self._open(apply.operator)
-        self._consumers[apply.column].append(
-            lambda batch: self._emit(apply.into, opened.process(batch))
-        )
+        consumers = self._consumers[apply.column]
+
+        def consume(batch: Values) -> None:
+            # A function may change its records, and other consumers may still hold them.
+            is_shared = len(consumers) > 1 and isinstance(opened, Running)
+            self._emit(apply.into, opened.process(unshared(batch) if is_shared else batch))
+
+        consumers.append(consume)
         return apply.into, opened
 
     def _emit(self, column: str, batches: Iterator[Values]) -> None:

@@ -1,0 +1,79 @@
+"""Writes a task's records as a Parquet file."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ppl.runtime.errors import RunError
+from ppl.runtime.formats.rows import Rows
+from ppl.runtime.records.batches import Batch, Keyed, Values, records
+from ppl.runtime.records.encoding import as_line, utf8
+from ppl.runtime.storage import arrow_file
+
+
+def _column(batch: Values | tuple[Values, ...]) -> pa.Array:
+    if isinstance(batch, tuple):
+        names = list(map(str, range(len(batch))))
+        return pa.StructArray.from_arrays(list(map(_column, batch)), names)
+    if isinstance(batch, pa.Array):
+        return batch
+    if isinstance(batch, Rows):
+        return batch.to_arrow().to_struct_array()
+    if isinstance(batch, Batch) and not isinstance(batch, Keyed):
+        return pa.array([utf8(as_line(record)) for record in batch.records()], pa.large_string())
+    return pa.array(records(batch))
+
+
+def _table(batch: Values) -> pa.Table:
+    if isinstance(batch, Keyed):
+        return pa.table({"key": _column(batch.keys), "value": _column(batch.values)})
+    if isinstance(batch, pa.RecordBatch):
+        return pa.table(batch)
+    column = _column(batch)
+    if pa.types.is_struct(column.type):
+        return pa.Table.from_struct_array(column)
+    return pa.table({"value": column})
+
+
+def _united(*tables: pa.Table) -> pa.Table:
+    """With every field of each, in a type that holds all of its values."""
+    return pa.concat_tables(tables, promote_options="permissive")
+
+
+class TableWriter:
+    def __init__(self, path: Path, port: str) -> None:
+        self._path, self._port = path, port
+        self._files = ExitStack()
+        self._writer: Any = None
+
+    def write(self, batch: Values) -> None:
+        try:
+            self._append(_table(batch))
+        except (pa.ArrowException, ValueError, OverflowError) as error:
+            raise RunError(
+                f"the records of '{self._port}' do not fit one Parquet schema: {error}"
+            ) from None
+
+    def _append(self, table: pa.Table) -> None:
+        import pyarrow.parquet as pq
+
+        if self._writer is not None:
+            written = self._writer.schema.empty_table()
+            table = _united(written, table)
+            if table.schema != written.schema:
+                # A file has one schema, so it is written again with the wider one.
+                self.close()
+                with arrow_file(self._path, "rb") as file:
+                    table = _united(pq.ParquetFile(file).read().cast(written.schema), table)
+        if self._writer is None:
+            file = self._files.enter_context(arrow_file(self._path, "wb"))
+            self._writer = self._files.enter_context(pq.ParquetWriter(file, table.schema))
+        self._writer.write_table(table)
+
+    def close(self) -> None:
+        self._files.close()
+        self._writer = None
