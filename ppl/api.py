@@ -1,12 +1,11 @@
 """The Python API. The command is a thin layer over it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from ppl.runtime.driver.result import Result
 from ppl.runtime.errors import PplError, RunError, UsageError, suggestion
@@ -14,10 +13,20 @@ from ppl.runtime.job import Job
 from ppl.runtime.options import File, Input, Lines, RunOptions
 from ppl.runtime.storage import path_of
 from ppl.runtime.values import Error
+lazy from ppl.checking.pipelines import diagnostic_of
+lazy from ppl.explaining import FORMATS
+lazy from ppl.explaining.runs import is_run, read_run
+lazy from ppl.explaining.subject import Subject
+lazy from ppl.pipeline import Pipeline
+lazy from ppl.pipeline.compiling import compile_pipeline, load
+lazy from ppl.runtime.driver.run import run_job
+lazy from ppl.targets.package import Additions, write_package
+lazy from ppl.taverna import report
+lazy from ppl.taverna.analysis import Choices
+lazy from ppl.taverna.overrides import Overrides, read_overrides
+lazy from ppl.taverna.replay import read_replay
 
 if TYPE_CHECKING:
-    from ppl.pipeline import Pipeline
-    from ppl.taverna.analysis import Choices
     from ppl.taverna.report import Report
 
 __all__ = [
@@ -34,7 +43,7 @@ __all__ = [
     "translate",
 ]
 
-Location: TypeAlias = str | os.PathLike[str]
+type Location = str | os.PathLike[str]
 
 
 class Reading(TypedDict, total=False):
@@ -57,7 +66,7 @@ class Prepared:
     warnings: Sequence[str]
 
 
-Runnable: TypeAlias = "Location | Pipeline | Prepared"
+type Runnable = Location | Pipeline | Prepared
 
 
 def _existing(location: Location) -> Path:
@@ -83,10 +92,6 @@ def _choices(
     jars: Sequence[Location] = (),
     force_jvm: bool = False,
 ) -> Choices:
-    from ppl.taverna.analysis import Choices
-    from ppl.taverna.overrides import Overrides, read_overrides
-    from ppl.taverna.replay import read_replay
-
     return Choices(
         overrides=read_overrides(Path(overrides)) if overrides else Overrides(),
         replay=read_replay(Path(replay)) if replay else {},
@@ -98,24 +103,17 @@ def _choices(
 
 def check(workflow: Location, **reading: Unpack[Reading]) -> Report:
     """Says whether a workflow can run, and why not. Only a pipeline's file is executed."""
-    from ppl.taverna import report
-
     path = _existing(workflow)
     if not is_pipeline(path):
         return report.check(path, _choices(**reading))
     try:
         _prepare_pipeline(path, reading)
     except UsageError as error:
-        from ppl.checking.pipelines import diagnostic_of
-
         return report.Report(path, _choices(), [diagnostic_of(error, path)])
     return report.Report(path, _choices(), [])
 
 
 def _prepare_pipeline(source: Location | Pipeline, reading: Reading) -> Prepared:
-    from ppl.pipeline import Pipeline
-    from ppl.pipeline.compiling import compile_pipeline, load
-
     if given := [key for key, value in reading.items() if value and key != "jars"]:
         raise UsageError(
             f"'{given[0]}' is for Taverna workflows. In a pipeline, give it to .workflow()."
@@ -153,12 +151,6 @@ def explain(
 
     `run` adds the finished run in that folder. Such a folder can also be explained on its own.
     """
-    from importlib import import_module
-
-    from ppl.explaining import FORMATS
-    from ppl.explaining.runs import is_run, read_run
-    from ppl.explaining.subject import Subject
-
     if format not in FORMATS:
         raise UsageError(f"there is no format '{format}'. {suggestion(format, FORMATS)}")
     finished = read_run(path_of(run)) if run else None
@@ -184,8 +176,6 @@ def translate(
     **reading: Unpack[Reading],
 ) -> Path:
     """Writes a job package to a new or empty folder, by default NAME-TARGET, and returns that."""
-    from ppl.targets.package import Additions, write_package
-
     prepared = prepare(workflow, **reading)
     folder = Path(out or f"{prepared.stem}-{target}")
     additions = Additions(oozie=oozie, cloudgene=cloudgene, libraries=bundle_wheels)
@@ -219,8 +209,6 @@ def run(
     A path or a number among the inputs is taken as its text. Raises UsageError if nothing was run,
     and RunError if the run broke off.
     """
-    from ppl.runtime.driver.run import run_job
-
     prepared = prepare(workflow, **reading)
     options = RunOptions(
         inputs={

@@ -1,5 +1,9 @@
 from hypothesis import HealthCheck, settings
 
+from tools import java17
+
+java17.use_in_this_process()
+
 settings.register_profile(
     "seeded",
     derandomize=True,

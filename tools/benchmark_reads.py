@@ -5,8 +5,6 @@
 Both are whole processes on the same cores. The goals apply to BAM.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import shutil

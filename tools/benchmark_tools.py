@@ -5,8 +5,6 @@ may use, and their outputs are compared. Taverna starts every command through a 
 "program alone", where xargs starts none, is the strictest.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -7,8 +7,6 @@ and may decompress in a thread of its own. The goals apply to the default shape 
 the first of PIPES.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import shlex

@@ -3,8 +3,6 @@
 python -m tools.fuzz_readers [--thorough] ROUNDS FILE...
 """
 
-from __future__ import annotations
-
 import argparse
 import copy
 import io

@@ -1,7 +1,5 @@
 """Writes sample_workflows/preservation/: python -m tools.make_preservation_sample"""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from tools.authoring import dot, save, script, tool, workflow, xpath

@@ -3,8 +3,6 @@
 python -m tools.make_read_sample
 """
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Writes sample_workflows/. Run it from the checkout: python -m tools.make_samples"""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

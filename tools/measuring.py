@@ -1,7 +1,5 @@
 """Times whole processes, for the benchmarks."""
 
-from __future__ import annotations
-
 import os
 import resource
 import subprocess

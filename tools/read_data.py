@@ -3,8 +3,6 @@
 python -m tools.read_data PATH.bam READS
 """
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """What a script that the compiler declined may touch. Whatever is unknown may touch everything."""
 
-from __future__ import annotations
-
 from ppl.beanshell import syntax as s
 from ppl.beanshell.python.imports import Imports
 from ppl.beanshell.python.types import Declined

@@ -1,16 +1,11 @@
 """The expression half of the parser: recursive descent, with precedence climbing."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeVar
 
 from ppl.beanshell import literals
 from ppl.beanshell import syntax as s
 from ppl.beanshell.lexer import Token
-
-T = TypeVar("T")
 
 # Bounds nesting and the length of chains, so that the parser cannot overflow Python's stack.
 MAX_DEPTH = 200
@@ -84,7 +79,7 @@ class ExpressionParser(ABC):
             raise TooDeep("code that is nested too deeply", self.token)
         return self.depth - cost
 
-    def separated(self, item: Callable[[], T], closer: str = "") -> tuple[T, ...]:
+    def separated[T](self, item: Callable[[], T], closer: str = "") -> tuple[T, ...]:
         if self.token.kind == closer:
             return ()
         items = [item()]

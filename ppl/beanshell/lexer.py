@@ -1,7 +1,5 @@
 """Splits a script into BeanShell's tokens."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The values of literal tokens, with BeanShell's departures from Java."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Gives a script the fastest mode that is exact. Equal scripts are compiled once."""
 
-from __future__ import annotations
-
 from functools import cached_property, lru_cache
 
 from ppl.beanshell.column import vectorise
@@ -10,6 +8,7 @@ from ppl.beanshell.python.compiler import compile_script
 from ppl.beanshell.python.types import Declined
 from ppl.runtime.activities.base import Activity, Effect, Port
 from ppl.runtime.activities.script import FAULT, PythonScript
+lazy from ppl.beanshell.effects import possible_effects
 
 _parse = lru_cache(4096)(parse)
 
@@ -36,8 +35,6 @@ class Compilation:
     def effects(self) -> Effect:
         if not self.declined:
             return self._python.effects
-        from ppl.beanshell.effects import possible_effects
-
         return possible_effects(self.tree, self._has_jars)
 
     def activity(self, constants: tuple[tuple[str, str], ...]) -> Activity:

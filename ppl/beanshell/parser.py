@@ -1,7 +1,5 @@
 """Turns any text into a tree. A syntax error becomes a `Failure` where it would be reached."""
 
-from __future__ import annotations
-
 from ppl.beanshell import syntax as s
 from ppl.beanshell.expression_parser import ExpressionParser, ParseError, TooDeep
 from ppl.beanshell.lexer import MODIFIERS, tokenise

@@ -4,11 +4,9 @@ Nodes compare by structure: lines take no part. Comments, labels, empty statemen
 parentheses leave no trace, and word operators (`@and`) appear as their symbols.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import KW_ONLY
-from typing import Any, TypeAlias
+from typing import Any
 from typing import Literal as OneOf
 
 from ppl.runtime.frozen import Frozen
@@ -248,7 +246,7 @@ class Program(Node):
     statements: tuple[Statement, ...]
 
 
-Expression: TypeAlias = (
+type Expression = (
     Literal
     | Name
     | Field
@@ -267,7 +265,7 @@ Expression: TypeAlias = (
     | Assign
     | Unsupported
 )
-Statement: TypeAlias = (
+type Statement = (
     Evaluate
     | Declare
     | Block

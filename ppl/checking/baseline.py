@@ -3,8 +3,6 @@
 A warning is known by its file, code and processor. Lines and wording may change.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter
@@ -40,7 +38,7 @@ def _read(path: Path) -> Counter[_Entry]:
             return Counter(entries)
     except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"cannot read the baseline {path}: {error}") from None
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         pass
     raise UsageError(f"{path} is no baseline. --write-baseline makes one in a new file.")
 

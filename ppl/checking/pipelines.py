@@ -1,7 +1,5 @@
 """Why a pipeline's file could not be loaded, as a diagnostic."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Where a code host should show a diagnostic."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,12 +1,12 @@
 """Finds the workflows in folders, and checks many at once."""
 
-from __future__ import annotations
-
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+lazy from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+lazy from multiprocessing import get_context
 
 from ppl.checking.verdict import Verdict
 from ppl.runtime.errors import PplError, RunError, UsageError
@@ -52,7 +52,7 @@ def find_workflows(paths: Sequence[Path]) -> list[Path]:
 def _verdict(check: Callable[[Path], Report], path: Path) -> Verdict:
     try:
         return Verdict.of(check(path))
-    except (PplError, ModuleNotFoundError):
+    except PplError, ModuleNotFoundError:
         raise
     except Exception as error:
         # One file must not cost the verdicts of all the others.
@@ -63,13 +63,9 @@ def _verdict(check: Callable[[Path], Report], path: Path) -> Verdict:
 
 def survey(paths: Sequence[Path], check: Callable[[Path], Report]) -> list[Verdict]:
     """In the order of `paths`."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    processes = min(cores or 1, len(paths) // _FILES_PER_TASK)
+    processes = min(os.process_cpu_count() or 1, len(paths) // _FILES_PER_TASK)
     if processes < 2:
         return [_verdict(check, path) for path in paths]
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
-
     # Bundles are slow to read, and the first one that a process meets most of all.
     ordered = sorted(paths, key=lambda path: path.suffix.lower() != ".wfbundle")
     quiet_on_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)

@@ -1,7 +1,5 @@
 """What is kept of a file's report: plain data, small enough to send between processes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The `ppl` command. Each subcommand is a module with `configure` and `execute`."""
 
-from __future__ import annotations
-
 import sys
 from typing import NoReturn
 

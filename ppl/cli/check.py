@@ -7,8 +7,6 @@ examples:
   ppl check workflows/ --strict --baseline known.json --format github
 """
 
-from __future__ import annotations
-
 import argparse
 import sys
 from contextlib import redirect_stdout
@@ -20,6 +18,10 @@ from ppl.checking.codes import TITLES
 from ppl.checking.formats import FORMATS
 from ppl.cli import reading
 from ppl.runtime.options import ENGINES
+lazy from ppl import api
+lazy from ppl.checking.baseline import apply_baseline, write_baseline
+lazy from ppl.checking.survey import find_workflows, survey
+lazy from ppl.taverna.starter import write_starter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,17 +52,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ppl import api
-    from ppl.checking.baseline import apply_baseline, write_baseline
-    from ppl.checking.survey import find_workflows, survey
-
     paths = find_workflows(arguments.paths)
     check = partial(api.check, **reading.keywords(arguments))
     # Loading a pipeline executes it, and standard output is for the report.
     with redirect_stdout(sys.stderr):
         if arguments.write_overrides:
-            from ppl.taverna.starter import write_starter
-
             write_starter(list(map(check, paths)), arguments.write_overrides)
         verdicts = [
             verdict.on(arguments.target or ENGINES).accepting(lambda d: d.code in arguments.ignore)

@@ -6,9 +6,9 @@ examples:
   ppl completion fish > ~/.config/fish/completions/ppl.fish
 """
 
-from __future__ import annotations
-
 import argparse
+
+lazy import shtab
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +16,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    import shtab
-
     for command in arguments.commands:
         for action in command._actions:
             if action.metavar == "DIR":

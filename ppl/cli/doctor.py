@@ -5,13 +5,13 @@ examples:
   ppl doctor migrate.t2flow --master spark://head:7077 --out /shared/results
 """
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
 from ppl.cli import reading
+lazy from ppl import api
+lazy from ppl.runtime.doctor import examine
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +28,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ppl import api
-    from ppl.runtime.doctor import examine
-
     needs, errors = None, []
     jars: Sequence[Path] = ()
     if arguments.workflow and api.is_pipeline(arguments.workflow):

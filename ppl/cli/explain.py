@@ -7,14 +7,13 @@ examples:
   ppl explain results
 """
 
-from __future__ import annotations
-
 import argparse
 import sys
 from contextlib import redirect_stdout
 
 from ppl.cli import reading
 from ppl.explaining import FORMATS
+lazy from ppl import api
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +26,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ppl import api
-
     # Loading a pipeline executes it, and standard output is for the explanation.
     with redirect_stdout(sys.stderr):
         explanation = api.explain(

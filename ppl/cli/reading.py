@@ -1,11 +1,11 @@
 """The options that say how to read a workflow. Every subcommand has them."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
+
+lazy from ppl import api
 
 if TYPE_CHECKING:
     from ppl.api import Prepared, Reading
@@ -38,8 +38,6 @@ def keywords(arguments: argparse.Namespace) -> Reading:
 
 def prepared(arguments: argparse.Namespace) -> Prepared:
     """The workflow or pipeline, with its warnings shown. Raises UsageError if it cannot run."""
-    from ppl import api
-
     # Loading a pipeline executes it, and standard output is for results.
     with redirect_stdout(sys.stderr):
         ready = api.prepare(arguments.workflow, **keywords(arguments))

@@ -6,8 +6,6 @@ examples:
   ppl run migrate.t2flow --input-lines file=files.txt --out results --resume --keep-going
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

@@ -5,8 +5,6 @@ example:
   job/run --input-lines Input=lines.txt --out results
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 
@@ -14,6 +12,7 @@ from ppl.cli import reading
 from ppl.runtime.command import say
 from ppl.targets import TARGETS
 from ppl.targets.manifest import MANIFEST
+lazy from ppl import api
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +29,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ppl import api
-
     folder = api.translate(
         reading.prepared(arguments),
         arguments.out,

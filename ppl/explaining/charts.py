@@ -1,7 +1,5 @@
 """The plots of a finished run, for its page."""
 
-from __future__ import annotations
-
 import base64
 import tempfile
 from collections.abc import Iterator

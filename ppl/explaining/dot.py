@@ -1,7 +1,5 @@
 """The workflow beside its stages, in Graphviz's language."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The few shapes that the pictures are made of, in Graphviz's language."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from html import escape

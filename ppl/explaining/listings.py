@@ -1,7 +1,5 @@
 """A processor's own code, and what it was compiled to."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

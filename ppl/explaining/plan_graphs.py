@@ -1,7 +1,5 @@
 """Draws a job's stages, a pipeline's operations, and the stages of a run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count

@@ -1,7 +1,5 @@
 """A finished run, as its folder describes it."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What is explained, and the facts that every format shows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from ppl.explaining.runs import Run

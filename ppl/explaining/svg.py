@@ -1,7 +1,5 @@
 """Lays a drawing out, with the Graphviz that pygraphviz's wheel holds."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 

@@ -1,7 +1,5 @@
 """The explanation for a terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from ppl.explaining.runs import Run

@@ -1,7 +1,5 @@
 """Draws a workflow's processors and links. A nested workflow is a frame around its own."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count

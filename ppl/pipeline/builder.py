@@ -1,13 +1,11 @@
 """The fluent builder. Each call adds operations to a plan; nothing runs until the plan does."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, ParamSpec, TypeAlias, TypeVar, overload
+from typing import Any, Literal, overload
 from typing import Concatenate as Leading
 
 from ppl.pipeline import operations
@@ -43,13 +41,8 @@ from ppl.runtime.records.operators import (
 from ppl.runtime.records.task import Side
 from ppl.runtime.steps import Step
 
-T = TypeVar("T", covariant=True)
-U = TypeVar("U")
-K = TypeVar("K")
-V = TypeVar("V")
-P = ParamSpec("P")
 # Its `__call__` may take batches, and so says nothing of the records.
-Class: TypeAlias = type | Operation
+type Class = type | Operation
 
 
 @dataclass(frozen=True)
@@ -78,7 +71,7 @@ class Pipeline:
         self.plan = Plan()
         self.inputs: dict[str, Setting | None] = {}
         self.outputs: list[str] = []
-        self.needs = Needs(wheels=("networkx>=3.3", *wheels), programs=tuple(programs))
+        self.needs = Needs(wheels=("networkx>=3.7", *wheels), programs=tuple(programs))
         self.costly: set[str] = set()
         # By the node that runs each.
         self.workflows: dict[int, Workflow] = {}
@@ -106,7 +99,7 @@ class Pipeline:
                 self.costly.add(getattr(operation, "into", ""))
         return self.plan.add(operation, self._collected)
 
-    def load(self, port: str, loader: Loader[U]) -> Collection[U]:
+    def load[U](self, port: str, loader: Loader[U]) -> Collection[U]:
         """The records of the files that input `port` names: a path, a folder, a glob or a URL."""
         _require_instance(loader, Loader)
         self._input(port, None)
@@ -116,7 +109,7 @@ class Pipeline:
     def load_text(self, port: str) -> Collection[str]:
         return self.load(port, Text())
 
-    def side_file(
+    def side_file[U](
         self,
         port: str,
         opener: Callable[[str], U] = str,  # type: ignore[assignment]
@@ -126,7 +119,7 @@ class Pipeline:
         self._input(port, Setting("file", default))
         return Side(port, opener)
 
-    def parameter(
+    def parameter[U](
         self,
         port: str,
         convert: Callable[[str], U] = str,  # type: ignore[assignment]
@@ -160,7 +153,7 @@ class _Joined:
 
 
 @dataclass(frozen=True)
-class Collection(Generic[T]):
+class Collection[T]:
     """Records, in order. One that is a 2-tuple is a (key, value) pair."""
 
     pipeline: Pipeline
@@ -203,7 +196,7 @@ class Collection(Generic[T]):
         return Function(self.pipeline.plan.name(name or name_of(target)), kind, target)
 
     @overload
-    def transform(self, operation: Callable[[T], Iterable[U] | None]) -> Collection[U]: ...
+    def transform[U](self, operation: Callable[[T], Iterable[U] | None]) -> Collection[U]: ...
     @overload
     def transform(self, operation: Class) -> Collection[Any]: ...
     def transform(self, operation: Any) -> Collection[Any]:
@@ -212,7 +205,7 @@ class Collection(Generic[T]):
         return self._of(column, operations.gives(operation, several=True))
 
     @overload
-    def map(self, operation: Callable[[T], U]) -> Collection[U]: ...
+    def map[U](self, operation: Callable[[T], U]) -> Collection[U]: ...
     @overload
     def map(self, operation: Class) -> Collection[Any]: ...
     def map(self, operation: Any) -> Collection[Any]:
@@ -225,7 +218,7 @@ class Collection(Generic[T]):
         return replace(self, column=self._apply(self._function("filter", operation), operation))
 
     @overload
-    def split(self, operation: Callable[[T], K]) -> Collection[tuple[K, T]]: ...
+    def split[K](self, operation: Callable[[T], K]) -> Collection[tuple[K, T]]: ...
     @overload
     def split(self, operation: Class) -> Collection[tuple[Any, T]]: ...
     def split(self, operation: Any) -> Collection[Any]:
@@ -233,16 +226,16 @@ class Collection(Generic[T]):
         column = self._apply(self._function("split", operation), operation)
         return Collection(self.pipeline, column, PAIRS, self.record_type)
 
-    def keys(self: Collection[tuple[K, V]]) -> Collection[K]:
+    def keys[K, V](self: Collection[tuple[K, V]]) -> Collection[K]:
         self._require([PAIRS], "keys", self.record_type)
         return Collection(self.pipeline, self._apply(self._function("map", _Half(0), "keys")), None)
 
-    def values(self: Collection[tuple[K, V]]) -> Collection[V]:
+    def values[K, V](self: Collection[tuple[K, V]]) -> Collection[V]:
         self._require([PAIRS], "values", self.record_type)
         column = self._apply(self._function("map", _Half(1), "values"))
         return self._of(column, self.value_type)
 
-    def pipe(
+    def pipe[**P, U](
         self, steps: Callable[Leading[Collection[T], P], U], *args: P.args, **options: P.kwargs
     ) -> U:
         """Calls a function that adds several operations, without breaking the chain."""
@@ -258,18 +251,18 @@ class Collection(Generic[T]):
         self.pipeline.add(GroupByKey(runs, reducer, name), *users)
         return Collection(self.pipeline, name, PAIRS)
 
-    def sort(self: Collection[tuple[K, V]]) -> Collection[tuple[K, V]]:
+    def sort[K, V](self: Collection[tuple[K, V]]) -> Collection[tuple[K, V]]:
         """The pairs in key order. Those of one key stay in the order that they had."""
         return replace(
             self._group(self.pipeline.plan.name("sort"), None), value_type=self.value_type
         )
 
-    def group(self: Collection[tuple[K, V]]) -> Collection[tuple[K, list[V]]]:
+    def group[K, V](self: Collection[tuple[K, V]]) -> Collection[tuple[K, list[V]]]:
         """Each key with the list of its values. `summarize` needs no such list, and no `group`."""
         function = self._function("summarize", _listed, "group")
         return replace(self._group(function.name, function), _grouped=(function.name, self))
 
-    def summarize(
+    def summarize[K, V](
         self: Collection[tuple[K, V]], operation: Callable[[K, Iterator[V]], Any] | Class
     ) -> Collection[Any]:
         """Calls the operation with each key and its values, which it can read once.
@@ -288,23 +281,25 @@ class Collection(Generic[T]):
             pairs._require(numbers, kind, pairs.value_type)
         return pairs._group(self.pipeline.plan.name(kind), kind)
 
-    def sum(self: Collection[tuple[K, V]]) -> Collection[tuple[K, V]]:
+    def sum[K, V](self: Collection[tuple[K, V]]) -> Collection[tuple[K, V]]:
         return self._aggregate("sum")
 
-    def mean(self: Collection[tuple[K, Any]]) -> Collection[tuple[K, float]]:
+    def mean[K](self: Collection[tuple[K, Any]]) -> Collection[tuple[K, float]]:
         return self._aggregate("mean")
 
     def count(self) -> Collection[tuple[Any, int]]:
         """How many pairs each key has, or how often each other record occurs."""
         return self._aggregate("count")
 
-    def concat(self: Collection[tuple[K, Any]], separator: str = "") -> Collection[tuple[K, str]]:
+    def concat[K](
+        self: Collection[tuple[K, Any]], separator: str = ""
+    ) -> Collection[tuple[K, str]]:
         """Each key's values as one text."""
         function = self._function("summarize", _Joined(separator), "concat")
         joined = self._ungrouped()._group(function.name, function)
         return replace(joined, value_type=RecordType.of(str))
 
-    def execute(
+    def execute[K](
         self: Collection[tuple[K, Any]],
         command: str,
         saver: Saver | None = None,
@@ -324,7 +319,7 @@ class Collection(Generic[T]):
         grouped = pairs._group(name, Execute(name, command, saver, loader, settings), saver, loader)
         return replace(grouped, value_type=RecordType.of(loader.record_type))
 
-    def join(
+    def join[K, V, U](
         self: Collection[tuple[K, V]],
         other: Collection[tuple[K, U]],
         how: Literal["inner", "left"] = "inner",
@@ -337,7 +332,7 @@ class Collection(Generic[T]):
         self.pipeline.add(JoinByKey((self._sorted(name), other._sorted(name)), name, how == "left"))
         return Collection(self.pipeline, name, PAIRS, PAIRS)
 
-    def cross(self, other: Collection[U]) -> Collection[tuple[T, U]]:
+    def cross[U](self, other: Collection[U]) -> Collection[tuple[T, U]]:
         """Each record with every one of the other's."""
         self._same_pipeline(other)
         self.pipeline.add(
@@ -345,14 +340,15 @@ class Collection(Generic[T]):
         )
         return Collection(self.pipeline, name, PAIRS, other.record_type)
 
-    def union(self, other: Collection[U]) -> Collection[T | U]:
+    def union[U](self, other: Collection[U]) -> Collection[T | U]:
         """These records, then the other's."""
         self._same_pipeline(other)
         self.pipeline.add(
             Union((self.column, other.column), name := self.pipeline.plan.name("union"))
         )
         alike = (self.record_type, self.value_type) == (other.record_type, other.value_type)
-        return replace(self, column=name) if alike else Collection(self.pipeline, name, None)
+        like: Collection[Any] = self if alike else Collection(self.pipeline, name, None)
+        return replace(like, column=name)
 
     def cache(self) -> Collection[T]:
         """Commits the records, so that what follows shares them out anew and resumes from here."""
@@ -360,7 +356,7 @@ class Collection(Generic[T]):
         self.pipeline.add(Concatenate(self.column, name))
         return replace(self, column=name)
 
-    def collect(self, opener: Callable[[list[T]], U] = list) -> Side[U]:  # type: ignore[assignment]
+    def collect[U](self, opener: Callable[[list[T]], U] = list) -> Side[U]:  # type: ignore[assignment]
         """All records, for operations that are added later. Each task holds them in memory."""
         cached = self.cache()
         self.pipeline._collected.append(self.pipeline.plan.producers[cached.column])
@@ -407,5 +403,5 @@ def _saved_types(saver: Saver) -> list[RecordType]:
     return list(filter(None, [RecordType.of(saver.record_type)]))
 
 
-def _listed(key: Any, values: Iterator[V]) -> list[V]:
+def _listed[V](key: Any, values: Iterator[V]) -> list[V]:
     return list(values)

@@ -1,7 +1,5 @@
 """From a pipeline's file to a job."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib.util
 import json

@@ -1,15 +1,14 @@
 """What an operation may be, and which records it takes and gives."""
 
-from __future__ import annotations
-
 import inspect
 import types
 import typing
+from annotationlib import Format
 from collections import abc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.records.batches import Keyed
@@ -44,10 +43,7 @@ class Operation:
         return None
 
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-class Batched(Generic[F]):
+class Batched[F: Callable[..., Any]]:
     """A function that takes whole batches. It can still be called directly, as in a unit test."""
 
     batched = True
@@ -66,7 +62,7 @@ class Batched(Generic[F]):
         return getattr(self.function, name)
 
 
-def batched(function: F) -> Any:
+def batched[F: Callable[..., Any]](function: F) -> Any:
     """Marks a function, or a class, as taking a batch of records instead of one."""
     if inspect.isclass(function):
         function.batched = True  # type: ignore[attr-defined]
@@ -88,6 +84,7 @@ class RecordType:
             # "a.A | b.B" may be either, and so passes for both.
             either = (name.rpartition(".")[2] for name in declared.split(" | "))
             return RecordType((*either, *["float"] * (declared == "builtins.int"), "object"))
+        declared = _unaliased(declared)
         cls = typing.get_origin(declared) or declared
         cls = dict if typing.is_typeddict(cls) else cls
         # Unions, type variables and abstract types rule nothing out.
@@ -103,6 +100,12 @@ class RecordType:
 
 
 PAIRS = RecordType(("tuple", "object"))
+
+
+def _unaliased(declared: Any) -> Any:
+    while isinstance(declared, typing.TypeAliasType):
+        declared = declared.__value__
+    return declared
 
 
 def name_of(operation: Any) -> str:
@@ -121,7 +124,7 @@ def _called(operation: Any) -> Any:
 def _refusal(function: Any, *arguments: object) -> str | None:
     """Why it cannot be called so. Built-in functions may not say."""
     try:
-        inspect.signature(function).bind(*arguments)
+        inspect.signature(function, annotation_format=Format.FORWARDREF).bind(*arguments)
     except TypeError as error:
         return str(error)
     except ValueError:
@@ -163,8 +166,9 @@ def _hints(operation: Any) -> tuple[list[Any], Any]:
         return [], function
     try:
         hints = typing.get_type_hints(function)
+        hints = {name: _unaliased(hint) for name, hint in hints.items()}
         parameters = inspect.signature(function).parameters
-    except (NameError, TypeError, ValueError, AttributeError):
+    except NameError, TypeError, ValueError, AttributeError:
         return [], None
     return [hints.get(name) for name in parameters], hints.get("return")
 
@@ -180,7 +184,7 @@ def takes(operation: Any, *, grouped: bool = False) -> Sequence[RecordType]:
     if declared is None and not getattr(operation, "batched", False):
         first, second, *_ = *_hints(operation)[0], None, None
         declared = _item(second) if grouped else first
-        if typing.get_origin(declared) in (typing.Union, types.UnionType):
+        if isinstance(declared, types.UnionType):
             declared = typing.get_args(declared)
     found = list(map(RecordType.of, declared if isinstance(declared, tuple) else [declared]))
     return list(filter(None, found)) if all(found) else []

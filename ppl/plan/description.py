@@ -1,7 +1,5 @@
 """A job's stages in words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 

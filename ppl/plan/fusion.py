@@ -4,8 +4,6 @@ An operation joins the latest stage that holds its rows. It starts a new one onl
 something that this stage makes, or anything that comes after this stage.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import networkx as nx

@@ -1,7 +1,5 @@
 """Finds the user's own modules that a Python file imports, without running anything."""
 
-from __future__ import annotations
-
 import ast
 import tokenize
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What travels, in job packages and to a cluster's workers: the runtime and its libraries."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
@@ -11,20 +9,22 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+lazy import zipfile
+lazy from importlib import metadata
 
 from ppl.runtime.errors import UsageError
 
 # What any job needs, besides the wheels of its activities and its engine.
 WHEELS = (
-    "cloudpickle>=3",
-    "deflate>=0.8",
-    "fsspec>=2024.6",
-    "isal>=1.7",
-    "loky>=3.5",
-    "numpy>=2.0",
-    "pyarrow>=18",
-    "requests>=2.31",
-    "tqdm>=4.66",
+    "cloudpickle>=3.1",
+    "deflate>=0.9",
+    "fsspec>=2027.1",
+    "isal>=1.9",
+    "loky>=3.7",
+    "numpy>=2.5",
+    "pyarrow>=27.0",
+    "requests>=2.34",
+    "tqdm>=4.70",
 )
 # The folder of a job package that holds its wheels, installed.
 LIBRARIES = "libraries"
@@ -69,8 +69,6 @@ def runtime_files(*, pipelines: bool = True) -> Iterator[tuple[str, bytes]]:
 
 def write_zip(path: Path, files: Iterable[tuple[str, bytes]]) -> None:
     """After whatever the file holds already. Equal files give equal bytes."""
-    import zipfile
-
     with zipfile.ZipFile(path, "a") as archive:
         for name, content in files:
             entry = zipfile.ZipInfo(name)
@@ -92,8 +90,6 @@ def write_worker(
 
 
 def _as_installed(requirement: str) -> Iterator[str]:
-    from importlib import metadata
-
     yield requirement
     name = re.split(r"[^\w.-]", requirement)[0]
     with suppress(metadata.PackageNotFoundError):

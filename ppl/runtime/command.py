@@ -1,7 +1,5 @@
 """A run as a command: what it prints, and its exit status. A job package starts here."""
 
-from __future__ import annotations
-
 import argparse
 import gc
 import json
@@ -17,6 +15,9 @@ from ppl.runtime import engines
 from ppl.runtime.errors import PplError, RunError, UsageError
 from ppl.runtime.options import RunOptions, add_arguments, from_arguments
 from ppl.runtime.parser import Parser
+lazy from ppl.runtime.driver.run import run_job
+lazy from ppl.runtime.extras import missing_extra
+lazy from ppl.runtime.plots import check_plot
 
 if TYPE_CHECKING:
     from ppl.runtime.job import Job
@@ -27,14 +28,10 @@ def say(text: str) -> None:
 
 
 def run_and_print(job: Job, options: RunOptions) -> int:
-    from ppl.runtime.driver.run import run_job
-
     if options.dry_run:
         print(engines.create(options, job.name).commands())
         return 0
     if options.plot:
-        from ppl.runtime.plots import check_plot
-
         check_plot(options.plot)
         if options.out and options.format != "jsonl":
             raise UsageError("--plot reads the outputs back, and so needs --format jsonl")
@@ -63,8 +60,6 @@ def exit_with(command: Callable[[], int]) -> NoReturn:
         say(f"error: {error}")
         status = error.exit_status
     except ModuleNotFoundError as error:
-        from ppl.runtime.extras import missing_extra
-
         if (lack := missing_extra(error)) is None:
             raise
         say(f"error: {lack}")

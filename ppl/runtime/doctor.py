@@ -1,7 +1,5 @@
 """Looks for what a job needs: on this computer, and on a cluster's workers."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -19,6 +17,7 @@ from ppl.runtime.bundle import WHEELS
 from ppl.runtime.engines.hadoop import find_program
 from ppl.runtime.errors import PplError
 from ppl.runtime.options import RunOptions
+lazy from ppl.runtime.jvm.jars import resolve
 
 
 class Finding(NamedTuple):
@@ -69,8 +68,6 @@ def _for_tasks(needs: Needs) -> Iterator[Finding]:
 
 
 def _jar(name: str, folders: Sequence[Path]) -> Finding:
-    from ppl.runtime.jvm.jars import resolve
-
     try:
         return Finding("ok", f"jar {name}", str(resolve([name], folders)[0]))
     except PplError as error:
@@ -111,7 +108,7 @@ def examine(
     yield Finding("ok", "Python (local engine)", f"{sys.version.split()[0]} at {sys.executable}")
     yield from _for_tasks(needs or Needs())
     yield from (_jar(name, jar_folders) for name in (needs.jars if needs else ()))
-    yield _optional(_wheel("pyspark>=4.0"), "for Spark")
+    yield _optional(_wheel("pyspark>=4.3"), "for Spark")
     if not (needs and needs.jars):
         yield _optional(_java(), "for Spark and JVM mode")
     if needs is None:

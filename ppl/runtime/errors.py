@@ -1,6 +1,7 @@
 """Errors that end a command with a message instead of a traceback."""
 
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 
 class PplError(Exception):
@@ -19,8 +20,6 @@ class RunError(PplError):
 
 def suggestion(name: str, choices: Iterable[str]) -> str:
     """A sentence for a name that is not among the choices."""
-    from difflib import get_close_matches
-
     known = sorted(choices)
     if close := get_close_matches(name, known, 1) or [
         c for c in known if c.lower() == name.lower()

@@ -1,12 +1,11 @@
 """The optional parts of an installation, and the command that adds one."""
 
-from __future__ import annotations
-
 import re
 import shlex
 import sys
 from collections.abc import Iterable
 from importlib.util import find_spec
+lazy from importlib import metadata
 
 from ppl.runtime.errors import UsageError
 
@@ -28,8 +27,6 @@ def install_command(extra: str) -> str:
 
     So it works for a checkout or a git URL too. A job package has no ppl, and needs the wheels.
     """
-    from importlib import metadata
-
     if any(metadata.distributions(name=DISTRIBUTION)):
         wanted = [f"{DISTRIBUTION}[{extra}]"]
     else:

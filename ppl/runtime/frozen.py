@@ -1,8 +1,6 @@
 """A base for the compilers' many small classes, which would slow every start as dataclasses."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from annotationlib import Format, get_annotations
 from operator import attrgetter
 from typing import Any, ClassVar, Self, dataclass_transform
 
@@ -12,11 +10,12 @@ class Frozen:
     """Like a frozen dataclass, but defining one generates no code."""
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
-    _identity: ClassVar[Callable[[Any], object]]
+    _identity: ClassVar[attrgetter[object]]
 
     def __init_subclass__(cls, keywords: tuple[str, ...] = ()) -> None:
         """Fields among `keywords` are given by name, and take no part in comparisons."""
-        own = (name for name in vars(cls).get("__annotations__", ()) if name not in keywords)
+        declared = get_annotations(cls, format=Format.FORWARDREF)
+        own = (name for name in declared if name not in keywords)
         fields = (*cls.__match_args__, *own)
         cls.__match_args__ = fields  # type: ignore[misc]
         cls._identity = attrgetter("__class__", *fields)

@@ -1,7 +1,5 @@
 """HDFS: through libhdfs where that is installed, and else through WebHDFS."""
 
-from __future__ import annotations
-
 import getpass
 import os
 import re
@@ -12,10 +10,12 @@ from typing import Any
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
+import fsspec
 import requests
 from fsspec.config import conf as fsspec_settings
 from fsspec.implementations.webhdfs import WebHDFile, WebHDFS
 from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 _WEB_PORT = 9870
 # To connect, and between two pieces of an answer.
@@ -31,8 +31,9 @@ class _Adapter(HTTPAdapter):
     """fsspec waits for ever, and would take a data node's error message for a file's content."""
 
     def send(self, request: Any, *arguments: Any, **keywords: Any) -> requests.Response:
+        keywords["timeout"] = _TIMEOUT_SECONDS
         try:
-            response = super().send(request, *arguments, **keywords | {"timeout": _TIMEOUT_SECONDS})
+            response = super().send(request, *arguments, **keywords)
         except requests.RequestException as error:
             address = urlsplit(request.url).netloc
             raise ConnectionError(f"WebHDFS at {address} does not answer") from error
@@ -42,7 +43,7 @@ class _Adapter(HTTPAdapter):
         try:
             remote = response.json()["RemoteException"]
             kind, message = remote["exception"], remote["message"].partition("\n")[0]
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             kind, message = "", f"WebHDFS answered {response.status_code} {response.reason}"
         raise _ERRORS.get(kind, OSError)(message)
 
@@ -68,7 +69,7 @@ class WebHdfs(WebHDFS):  # type: ignore[misc]
     def _connect(self) -> None:
         super()._connect()
         for scheme in ("http://", "https://"):
-            self.session.mount(scheme, _Adapter(max_retries=requests.adapters.Retry(connect=2)))
+            self.session.mount(scheme, _Adapter(max_retries=Retry(connect=2)))
 
     @classmethod
     def _strip_protocol(cls, path: str) -> str:
@@ -103,14 +104,12 @@ def _site_settings() -> dict[str, str]:
 
 
 def _libhdfs_reaches(authority: str) -> bool:
-    import fsspec
-
     # Without a class path it would print Java's complaints, and then fail.
     if "CLASSPATH" not in os.environ:
         return False
     try:
         fsspec.url_to_fs(f"hdfs://{authority}/")
-    except (OSError, ImportError):
+    except OSError, ImportError:
         return False
     return True
 

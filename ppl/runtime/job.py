@@ -1,7 +1,5 @@
 """A translated workflow: all that is needed to run it, on any engine."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Makes the user's own Python modules importable where a task runs."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib
 import re

@@ -13,11 +13,9 @@ A pipeline's collection is one such column, with rows of its own. Its records ha
 need no index, so it is grouped and joined by key.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from ppl.runtime.activities.base import Port
 from ppl.runtime.values import Value
@@ -47,7 +45,7 @@ class Literal:
 
 
 # A bare name is a column of the operation's own rows.
-Argument: TypeAlias = str | Lookup | Literal
+type Argument = str | Lookup | Literal
 
 
 @dataclass(frozen=True)
@@ -242,12 +240,12 @@ class Gate:
 
 
 # Views describe stored columns anew, from their committed counts. They read no data.
-View: TypeAlias = Load | Union | Concatenate | Check | Gate
+View = Load | Union | Concatenate | Check | Gate
 # These need rows from beyond one batch, so a stage starts at each.
-Shuffle: TypeAlias = Group | Join | Cross | GroupByKey | JoinByKey
-Source: TypeAlias = Shuffle | Read
-RowOperation: TypeAlias = Transform | Merge | Expand | Pack | Summarize | Apply | Save
-Operation: TypeAlias = RowOperation | Source | View
+Shuffle = Group | Join | Cross | GroupByKey | JoinByKey
+Source = Shuffle | Read
+RowOperation = Transform | Merge | Expand | Pack | Summarize | Apply | Save
+type Operation = RowOperation | Source | View
 
 
 def arguments(operation: Operation) -> Iterator[Argument]:

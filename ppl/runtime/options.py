@@ -1,7 +1,5 @@
 """The options of a run, the same for `ppl run`, the Python API and a job package."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import math
@@ -11,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.sizes import Sizes
@@ -36,7 +34,7 @@ class File:
     location: str | os.PathLike[str]
 
 
-Input: TypeAlias = "Value | Lines | File"
+type Input = Value | Lines | File
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,9 @@
 """A parser of command lines that says what a mistyped word may have meant."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from typing import Any, NoReturn
+lazy from difflib import get_close_matches
 
 from ppl.runtime.errors import suggestion
 
@@ -30,8 +29,6 @@ class Parser(argparse.ArgumentParser):
         """Refuses unknown words here, where a subcommand's own options are at hand."""
         namespace, unknown = super().parse_known_args(args, namespace)
         for option in (word.partition("=")[0] for word in unknown if word.startswith("-")):
-            from difflib import get_close_matches
-
             known = list(self._option_string_actions)
             close = [name for name in known if name.startswith(option)]
             close += get_close_matches(option, known, 1, cutoff=0.7)

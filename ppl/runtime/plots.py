@@ -1,7 +1,5 @@
 """Draws a run's numeric outputs. The shape of each one's records chooses its chart."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict
@@ -12,13 +10,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+lazy import matplotlib
+lazy import numpy as np
+lazy from matplotlib.figure import Figure
+
 from ppl.runtime.errors import UsageError
 from ppl.runtime.extras import install_command
 from ppl.runtime.values import Error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _SUFFIXES = ".png", ".svg", ".pdf"
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.I | re.A)
@@ -57,8 +58,6 @@ def check_plot(path: Path) -> None:
 def plot(outputs: Mapping[str, Any], path: Path) -> None:
     """One chart for each numeric port, in the format that the file's suffix names."""
     check_plot(path)
-    import matplotlib
-
     # Users' text is not TeX, and stays text in an SVG file.
     with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"}):
         drawn = figure(outputs)
@@ -70,8 +69,6 @@ def plot(outputs: Mapping[str, Any], path: Path) -> None:
 
 
 def figure(outputs: Mapping[str, Any]) -> Figure:
-    from matplotlib.figure import Figure
-
     found = [series for port, value in outputs.items() for series in _series(port, value)]
     if not found:
         raise UsageError(
@@ -197,8 +194,6 @@ def _bars(axes: Axes, keys: Sequence[Any], values: Sequence[float]) -> None:
 
 def _step(values: Sequence[float]) -> float | None:
     """The spacing of a grid that all values lie on, as counts and shares of a few samples do."""
-    import numpy as np
-
     distinct = np.unique(values)
     step = float(np.diff(distinct).min()) if len(distinct) > 1 else 1.0
     if step <= max(abs(distinct[0]), abs(distinct[-1]), 1) * 1e-9:
@@ -208,8 +203,6 @@ def _step(values: Sequence[float]) -> float | None:
 
 
 def _histogram(axes: Axes, values: Sequence[float]) -> None:
-    import numpy as np
-
     low, high = min(values), max(values)
     if low > 0 and high / low > _WIDE:
         edges = np.geomspace(low, high, _BINS + 1)

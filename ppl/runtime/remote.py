@@ -1,7 +1,5 @@
 """Files at fsspec URLs."""
 
-from __future__ import annotations
-
 import glob
 import io
 import posixpath
@@ -14,12 +12,12 @@ from typing import Any, NamedTuple
 import fsspec
 from fsspec.spec import AbstractBufferedFile, AbstractFileSystem
 
+lazy from ppl.runtime.hdfs import WebHdfs, reachable
+
 
 def complete(url: str) -> str:
     """A URL that means the same on a worker, whatever user and configuration that has."""
     if url.startswith(("hdfs://", "webhdfs://")):
-        from ppl.runtime.hdfs import reachable
-
         return reachable(url)
     return url
 
@@ -27,8 +25,6 @@ def complete(url: str) -> str:
 def locate(url: str) -> tuple[Any, str]:
     """The file system, and the path within it."""
     if (url := complete(url)).startswith("webhdfs://"):
-        from ppl.runtime.hdfs import WebHdfs
-
         return WebHdfs(**WebHdfs._get_kwargs_from_urls(url)), WebHdfs._strip_protocol(url)
     # Other machines write to a run folder, so no listing of it stays true.
     system, path = fsspec.url_to_fs(url, use_listings_cache=False)

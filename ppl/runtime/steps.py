@@ -1,7 +1,5 @@
 """A step is what a processor does with one job: its activities and its dispatch layers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce

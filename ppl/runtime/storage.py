@@ -1,7 +1,5 @@
 """Run folders may be local, or at an fsspec URL. What differs between the two is here."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 import shutil
@@ -12,7 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
+lazy import pyarrow as pa
+
 from ppl.runtime.errors import UsageError
+lazy from ppl.runtime.remote import RemotePath, complete, locate
 
 
 def is_url(location: str) -> bool:
@@ -23,8 +24,6 @@ def path_of(location: str | os.PathLike[str]) -> Path:
     """For a URL, a path-like object with the same methods."""
     if not is_url(text := str(location)):
         return Path(location)
-    from ppl.runtime.remote import RemotePath, complete, locate
-
     try:
         url = complete(text)
         _, path = locate(url)
@@ -74,8 +73,6 @@ def local_copy(path: Path) -> Path:
 
 
 def arrow_file(path: Path, mode: str) -> Any:
-    import pyarrow as pa
-
     return pa.PythonFile(path.open(mode), mode[0]) if _remote(path) else pa.OSFile(str(path), mode)
 
 

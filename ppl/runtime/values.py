@@ -1,11 +1,9 @@
 """Taverna's values: text, bytes, errors, and lists of them. Depths are static, not stored."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +16,7 @@ class Error:
     opened: int = 0
 
 
-Value: TypeAlias = "str | bytes | Error | list[Value]"
+type Value = str | bytes | Error | list[Value]
 
 
 def first_error(value: Value) -> Error | None:

@@ -1,7 +1,5 @@
 """One HTTP exchange, with time-outs, and with redirects followed as Taverna's client does."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass

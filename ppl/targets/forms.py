@@ -1,7 +1,5 @@
 """A job's ports as the named fields that Oozie's parameters and Cloudgene's form fill in."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from itertools import count

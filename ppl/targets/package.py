@@ -1,7 +1,5 @@
 """Writes a job package: the rendered job, its scripts, the runtime, a manifest and a README."""
 
-from __future__ import annotations
-
 import json
 import shlex
 import sysconfig
@@ -32,8 +30,8 @@ from ppl.targets.forms import fields_of, plain_name
 from ppl.targets.manifest import FORMAT_VERSION, MANIFEST
 from ppl.targets.source import Names, Printer
 
-_ENGINE_WHEELS = {"spark": ["pyspark>=4.0"], "mapreduce": ["mrjob==0.7.4"], "pig": []}
-_JAR_FETCHERS = ("jgo>=3", "lxml>=5.2")
+_ENGINE_WHEELS = {"spark": ["pyspark>=4.3"], "mapreduce": ["mrjob==0.7.4"], "pig": []}
+_JAR_FETCHERS = ("jgo>=3.2", "lxml>=6.2")
 # What the engine starts for each stage. The copy at the top of a package is the one that it uses.
 _ENGINE_SCRIPTS = {"mapreduce": "mr_stage.py", "pig": "stage.pig"}
 # A wheel has the templates beside this module, and a checkout at its top.
@@ -122,7 +120,7 @@ def _manifest(job: Job, target: str, jars: Sequence[Path], additions: Additions)
         "fingerprint": job.fingerprint,
         "inputs": {port.name: port.depth for port in job.workflow.inputs},
         "outputs": {port.name: port.depth for port in job.workflow.outputs},
-        "python": ">=3.11",
+        "python": ">=3.15",
         "wheels": sorted(wheels),
         "bundled": built_for if additions.libraries else None,
         "programs": list(needs.programs),

@@ -3,8 +3,6 @@
 Text reaches the source only through `repr`, so no name or script can become code.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import enum
 import json

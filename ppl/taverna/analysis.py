@@ -4,8 +4,6 @@ A nested workflow is analysed once for each use, since stand-ins and constants d
 Nothing is executed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,6 +23,7 @@ from ppl.taverna.replay import Recording
 from ppl.taverna.services.base import Service, Site
 from ppl.taverna.services.component import Component
 from ppl.taverna.services.script import Script
+lazy from ppl.taverna import stand_ins
 
 _RESAVE = "Open the workflow in Taverna Workbench and save it again, or correct the file by hand."
 # Taverna starts a workflow with a fault between a processor and its activity, but cannot finish it.
@@ -223,8 +222,6 @@ class Analysis:
         replay, overrides = self._choices.replay, self._choices.overrides.processors
         if site.processor not in replay and site.processor not in overrides:
             return None
-        from ppl.taverna import stand_ins
-
         if site.processor in replay:
             return stand_ins.from_replay(replay[site.processor], site)
         return stand_ins.from_override(overrides[site.processor], site)

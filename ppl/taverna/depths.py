@@ -1,7 +1,5 @@
 """Depth inference: how many levels a processor iterates over, given what reaches its ports."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,13 +1,11 @@
 """What `ppl check` has to say about a workflow."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol
 
-Status: TypeAlias = Literal["translatable", "blocked", "invalid"]
+type Status = Literal["translatable", "blocked", "invalid"]
 
 
 def printable(text: str) -> str:

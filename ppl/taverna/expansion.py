@@ -1,7 +1,5 @@
 """Bounds what a small file can multiply into, by reusing nested workflows and constants."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 from functools import cache

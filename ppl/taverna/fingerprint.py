@@ -1,7 +1,5 @@
 """Tells whether two jobs come from the same files, however they were compiled."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterator, Sequence

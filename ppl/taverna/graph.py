@@ -1,7 +1,5 @@
 """Walks a workflow's links backwards into a dependency graph, and checks that they make sense."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

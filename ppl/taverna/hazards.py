@@ -1,7 +1,5 @@
 """Hazards that come from how a workflow is divided into tasks."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """Bounds on what a file can make ppl do. Each lies far above any real workflow."""
 
-from __future__ import annotations
-
 from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
 
 DOCUMENT_BYTES = 32 * 2**20

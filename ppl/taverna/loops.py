@@ -1,7 +1,5 @@
 """Binds a loop's condition to the ports of its processor."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

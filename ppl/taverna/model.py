@@ -4,11 +4,9 @@ It records what the file says, valid or not: links may dangle and strategies may
 Finding that out is the job of the checks.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ppl.runtime.activities.base import Port
 from ppl.runtime.steps import Retry as Retry
@@ -28,7 +26,7 @@ class Product:
     children: tuple[Strategy, ...]
 
 
-Strategy: TypeAlias = PortNode | Product
+type Strategy = PortNode | Product
 
 
 @dataclass(frozen=True)

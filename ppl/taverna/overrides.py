@@ -1,7 +1,5 @@
 """The overrides file (TOML): stand-ins for processors, and paths that have moved."""
 
-from __future__ import annotations
-
 import ast
 import re
 import tomllib

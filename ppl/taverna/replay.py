@@ -1,11 +1,9 @@
 """The replay file (JSON): recorded invocations by processor path. `--record` writes one."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.values import Value, from_json
@@ -18,7 +16,7 @@ class Invocation(NamedTuple):
     outputs: dict[str, Value]
 
 
-Recording: TypeAlias = Mapping[str, list[Invocation]]
+type Recording = Mapping[str, list[Invocation]]
 
 
 def _invocation(entry: Any, processor: str) -> Invocation:

@@ -1,7 +1,5 @@
 """Everything that `ppl check` finds out about one file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +16,8 @@ from ppl.taverna.diagnostics import Diagnostic, Position, Status, WorkflowError,
 from ppl.taverna.hazards import limit_writers_of_fixed_files, tools_in_different_tasks
 from ppl.taverna.model import Nested, Workflow
 from ppl.taverna.readers import read
+lazy from ppl.taverna.fingerprint import fingerprint
+lazy from ppl.taverna.lowering import lower
 
 
 @dataclass
@@ -58,9 +58,6 @@ class Report:
     @cached_property
     def job(self) -> Job:
         """Raises UsageError unless the workflow is translatable."""
-        from ppl.taverna.fingerprint import fingerprint
-        from ppl.taverna.lowering import lower
-
         self.require_translatable()
         assert self.scope
         return lower(self.scope, fingerprint(self.path, self.scope, self.choices, self.components))

@@ -1,7 +1,5 @@
 """Builds the activity that the user has put in a processor's place."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 

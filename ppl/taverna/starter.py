@@ -1,7 +1,5 @@
 """Writes a first overrides file for a blocked workflow. It changes nothing until it is edited."""
 
-from __future__ import annotations
-
 import json
 import re
 import textwrap

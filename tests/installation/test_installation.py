@@ -1,11 +1,9 @@
 """Installs the project as users do, outside the checkout, and runs its main job there."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -15,11 +13,7 @@ pytestmark = pytest.mark.xdist_group("installation")
 
 
 def uv(*words):
-    """It looks for a Python on the PATH, and downloads one if there is none."""
-    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    path = os.pathsep.join([*map(str, pyenv.glob("versions/3.*/bin")), os.environ["PATH"]])
-    command = [sys.executable, "-m", "uv", "--quiet", *map(str, words)]
-    subprocess.run(command, env=os.environ | {"PATH": path}, check=True)
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, words)], check=True)
 
 
 @pytest.fixture(scope="module")
@@ -33,24 +27,10 @@ def sources(tmp_path_factory):
     }
 
 
-def whole(*values):
-    return pytest.param(*values, marks=pytest.mark.whole)
-
-
-@pytest.mark.parametrize(
-    ("source", "python"),
-    [
-        ("wheel", "3.13"),
-        ("sdist", "3.11"),
-        whole("wheel", "3.11"),
-        whole("sdist", "3.13"),
-        whole("git", "3.11"),
-        whole("git", "3.13"),
-    ],
-)
-def test_the_base_install_does_the_main_job_without_java(sources, source, python, tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "sdist", pytest.param("git", marks=pytest.mark.whole)])
+def test_the_base_install_does_the_main_job_without_java(sources, source, tmp_path):
     programs = tmp_path / "my env é" / "bin"
-    uv("venv", "--python", python, programs.parent)
+    uv("venv", "--python", sys.executable, programs.parent)
     uv("pip", "install", "--python", programs / "python", sources[source])
     shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
 
@@ -69,7 +49,6 @@ def test_the_base_install_does_the_main_job_without_java(sources, source, python
     def ppl(*words):
         return printed("-m", "ppl", *words)
 
-    assert printed("--version").startswith(f"Python {python}.")
     lines = "--input-lines", "Input=lines.txt"
     expected = {"Output": ["workbench", "testbench", "parkbench", "sidebench"]}
     assert json.loads(ppl("run", "demonstration.t2flow", *lines)) == expected

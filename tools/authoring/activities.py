@@ -1,7 +1,5 @@
 """One function for each kind of activity. Each gives a processor that holds it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any

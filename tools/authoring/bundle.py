@@ -1,7 +1,5 @@
 """Writes a workflow as a .wfbundle of the final generation."""
 
-from __future__ import annotations
-
 import io
 import json
 import zipfile

@@ -1,7 +1,5 @@
 """A workflow as its author thinks of it, before it is written in either format."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,12 +1,10 @@
 """Element factories that take numbers and flags as well as text."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 from lxml import builder, etree  # type: ignore[attr-defined]
 
-Element: TypeAlias = Any
+type Element = Any
 
 
 def factory(namespace: str | None = None, **prefixes: str) -> Any:

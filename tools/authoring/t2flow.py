@@ -1,7 +1,5 @@
 """Writes a workflow as a .t2flow."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from lxml import etree

@@ -3,8 +3,6 @@
 The speed-up is the baseline's time divided by ppl's. Memory is the peak of all processes together.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

@@ -1,7 +1,5 @@
 """The speed-ups over hand-written jobs, as bars."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Each function here is one thing that the benchmark can be asked for."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """Runs the contenders of a comparison, and makes sure that their outputs are equal."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import shutil

@@ -1,7 +1,5 @@
 """Seeded inputs. Each is made once, and then kept in the benchmark's folder."""
 
-from __future__ import annotations
-
 import string
 from collections.abc import Callable
 from pathlib import Path

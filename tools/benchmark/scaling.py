@@ -1,7 +1,5 @@
 """Compares ppl with itself, on more data, more cores and larger workflows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 

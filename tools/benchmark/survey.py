@@ -1,7 +1,5 @@
 """Times many features on awkward inputs, to find the slowest: python -m tools.benchmark.survey"""
 
-from __future__ import annotations
-
 import argparse
 import gzip
 import json

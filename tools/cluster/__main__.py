@@ -1,7 +1,5 @@
 """Installs Hadoop and Pig (with Maven and Java 17), or runs a cluster until Ctrl-C."""
 
-from __future__ import annotations
-
 import argparse
 import shlex
 import signal

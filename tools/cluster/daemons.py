@@ -1,7 +1,5 @@
 """Starts servers on loopback, and ends them with all of their children."""
 
-from __future__ import annotations
-
 import socket
 import subprocess
 import time

@@ -3,8 +3,6 @@
 Their start scripts are not published there, so `hadoop` and `pig` here only start the main classes.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil

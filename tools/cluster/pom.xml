@@ -7,7 +7,7 @@
   <version>1</version>
   <packaging>pom</packaging>
   <properties>
-    <hadoop.version>3.4.2</hadoop.version>
+    <hadoop.version>3.5.0</hadoop.version>
   </properties>
   <dependencies>
     <dependency>
@@ -28,7 +28,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-streaming</artifactId>
-      <version>${hadoop.version}</version>
+      <version>3.4.2</version>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
@@ -97,7 +97,7 @@
       <!-- On a cluster Pig needs RoaringBitmap under its own name, and Maven Central lacks that. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.0</version>
+        <version>3.6.2</version>
         <executions>
           <execution>
             <phase>package</phase>

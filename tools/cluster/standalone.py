@@ -1,7 +1,5 @@
 """A Spark master and two workers, from pyspark's own `spark-class`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """HDFS and YARN with one node."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Iterator, Mapping

@@ -4,8 +4,6 @@ The script is run once, on expressions in place of data. Both ways of a branch a
 merged, and a loop becomes an operation on a list. What the outputs hold at the end is the formula.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Arrays. One that `new` leaves unset is of use only once a loop has filled it from end to end."""
 
-from __future__ import annotations
-
 from ppl.beanshell.column import terms
 from ppl.beanshell.column.library import item_of
 from ppl.beanshell.column.machine import Machine

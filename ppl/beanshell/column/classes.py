@@ -1,7 +1,5 @@
 """The classes that column mode knows, and BeanShell's conversions between them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ppl.beanshell import syntax

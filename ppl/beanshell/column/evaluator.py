@@ -1,7 +1,5 @@
 """Evaluates a script's expressions on the machine."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial

@@ -4,8 +4,6 @@ Every operation that can throw leaves a check, even if its value is never used. 
 then dropped, because a result would be unknown anyway wherever they fail.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 

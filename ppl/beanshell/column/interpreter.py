@@ -1,7 +1,5 @@
 """Runs a script's statements and methods on the machine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 

@@ -4,8 +4,6 @@ A law covers failures too: the whole list fails exactly if one of its pieces doe
 may ask nothing but that each item passes, or an empty list could fail where no piece does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ppl.beanshell.column import terms

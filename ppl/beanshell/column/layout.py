@@ -1,7 +1,5 @@
 """Lays expressions out as a formula, with a name for each part that is repeated or deep."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """Constructors and methods. A lookup gives None for what has no kernel."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -13,8 +13,6 @@ what the cell is:
 This is an induction: the result holds whatever form the loop is written in.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The state of a script that runs on all rows at once, taking both ways at every branch."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Literal, NoReturn

@@ -1,7 +1,5 @@
 """BeanShell's operators, on operands of one definite type each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ppl.beanshell.column import terms

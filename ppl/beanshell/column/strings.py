@@ -1,7 +1,5 @@
 """The methods of String, and regular expressions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ppl.beanshell.column import terms

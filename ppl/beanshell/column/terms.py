@@ -1,7 +1,5 @@
 """Builds expressions in a normal form, so that scripts that mean the same come out the same."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from itertools import takewhile
 

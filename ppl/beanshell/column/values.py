@@ -1,16 +1,13 @@
 """What a variable holds while a script is run on expressions in place of data."""
 
-from __future__ import annotations
-
 import enum
-from typing import TypeAlias
 
 from ppl.beanshell.column import terms
 from ppl.runtime.frozen import Frozen
 from ppl.runtime.kernels.tree import Expr
 
 # A variable, as its scope's serial number and its name, or the state of an object, without a name.
-Cell: TypeAlias = tuple[int, str]
+type Cell = tuple[int, str]
 
 BOXES = {
     "int": "Integer",
@@ -123,8 +120,8 @@ class Unknown(Frozen):
     reason: str
 
 
-Value: TypeAlias = "Term | Reference | Cursor | Matcher | Absent | Choice | Unknown"
-Cells: TypeAlias = "dict[Cell, Value]"
+type Value = Term | Reference | Cursor | Matcher | Absent | Choice | Unknown
+type Cells = dict[Cell, Value]
 
 
 def merge(test: Expr, then: Value, otherwise: Value) -> Value:

@@ -1,7 +1,5 @@
 """BeanShell's variables: typed ones belong to their block, loose ones outlive it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field

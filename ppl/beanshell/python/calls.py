@@ -1,7 +1,5 @@
 """Compiles calls, fields and `new`, and so completes the expressions."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import product

@@ -4,13 +4,11 @@ Substitution puts parentheses round everything, and names helpers by their modul
 both away.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ppl.beanshell.python.types import NOTHING, Types
 from ppl.runtime.frozen import Frozen
@@ -57,7 +55,7 @@ class Line(NamedTuple):
 
 
 # A nested list is spliced in, so it can be filled later or stand in several places.
-Suite: TypeAlias = list["Line | Suite"]
+type Suite = list[Line | Suite]
 
 
 def fill(template: str, *parts: str) -> str:

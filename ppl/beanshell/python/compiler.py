@@ -1,7 +1,5 @@
 """The entry to Python mode."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple

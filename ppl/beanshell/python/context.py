@@ -1,7 +1,5 @@
 """What one pass over a script shares between its top level and its methods."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """BeanShell's casts and assignments, and turning a value into text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

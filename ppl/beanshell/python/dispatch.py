@@ -1,7 +1,5 @@
 """Applies a rule to every combination of its operands' classes, and merges the results."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from itertools import count, product

@@ -1,7 +1,5 @@
 """Compiles literals, names, operators and conditions."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from functools import partial
 from typing import NamedTuple

@@ -1,14 +1,11 @@
 """What is known about a script so far. It only grows, so compiling again and again ends."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
-from typing import TypeAlias
 
 from ppl.beanshell.python.types import NOTHING, UNSET, Cell, Declined, Type, Types, is_subtype
 
 # The classes of each variable at one point. One that is not listed is unset.
-State: TypeAlias = dict[Hashable, Types]
+type State = dict[Hashable, Types]
 
 
 def join(*states: State | None) -> State | None:

@@ -1,7 +1,5 @@
 """The variables of one Python function: the script's top level, or one of its methods."""
 
-from __future__ import annotations
-
 import builtins
 import keyword
 import re

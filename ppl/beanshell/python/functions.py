@@ -1,7 +1,5 @@
 """Compiles a script's top level and its methods, each to one Python function."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 from ppl.beanshell import syntax as s

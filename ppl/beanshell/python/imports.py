@@ -1,7 +1,5 @@
 """Finds the class that a name means, given the imports so far."""
 
-from __future__ import annotations
-
 from functools import cache
 from importlib.resources import files
 

@@ -1,7 +1,5 @@
 """Calls into the Java library: the code, the classes of the result, and what containers gain."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 from enum import Enum
 from functools import cache

@@ -1,7 +1,5 @@
 """Compiles loops."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """What BeanShell's operators do with each combination of classes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Lays out generated code so that a person can read it."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections import defaultdict

@@ -1,11 +1,9 @@
 """Reads the signatures in the library's tables, and picks among overloads as BeanShell does."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ppl.beanshell.python.types import (
     OBJECT,
@@ -32,7 +30,7 @@ class Pattern(NamedTuple):
     arguments: tuple[Alternatives, ...] = ()
 
 
-Alternatives: TypeAlias = tuple[Pattern, ...]
+type Alternatives = tuple[Pattern, ...]
 
 
 class Signature(Frozen):

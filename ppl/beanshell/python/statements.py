@@ -1,7 +1,5 @@
 """Compiles statements other than loops."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

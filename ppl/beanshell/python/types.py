@@ -1,10 +1,8 @@
 """The run-time classes of values, and how Java relates them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ppl.beanshell.syntax import PRIMITIVES
 from ppl.runtime.java import table
@@ -30,7 +28,7 @@ class Type(NamedTuple):
     cells: tuple[Cell, ...] = ()
 
 
-Types: TypeAlias = frozenset[Type]
+type Types = frozenset[Type]
 
 OBJECT = "java.lang.Object"
 STRING = "java.lang.String"

@@ -1,7 +1,5 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ppl.checking.places import place_of

@@ -1,7 +1,5 @@
 """The verdicts as one JSON object."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

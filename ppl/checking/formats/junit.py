@@ -1,7 +1,5 @@
 """JUnit XML, after Apache Ant's schema. Each workflow is one test."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 

@@ -1,7 +1,5 @@
 """The verdicts for a person."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Aligns FASTQ reads with bwa or minimap2, a chunk at a time."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass

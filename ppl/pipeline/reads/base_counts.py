@@ -4,8 +4,6 @@ Each batch of reads is tallied where it is read, so only tallies are shuffled. T
 of the reference, as a list of numbers that each hold a cell (position and kind) and its count.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any

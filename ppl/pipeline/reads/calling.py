@@ -1,7 +1,5 @@
 """Finds single-base variants in base counts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,9 +1,7 @@
 """Puts reads in chunks, for `execute` or `summarize`. No chunk depends on how a run is split."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +12,6 @@ from ppl.runtime.formats.reads.htslib import ALIGNMENT
 from ppl.runtime.formats.reads.ragged import Array, ranges
 from ppl.runtime.records.batches import Keyed, Values
 from ppl.runtime.records.task import Side, current, resolved
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -45,7 +41,7 @@ class _Consecutive(_Sized):
         return np.arange(start, self._position) // self._checked_size()
 
 
-def chunks_by_size(reads: Collection[T], size: int | Side[int]) -> Collection[tuple[int, T]]:
+def chunks_by_size[T](reads: Collection[T], size: int | Side[int]) -> Collection[tuple[int, T]]:
     """The first `size` records get the key 0, the next get 1, and so on."""
     # Only committed records have known positions.
     chunks: Collection[Any] = reads.cache().split(_Consecutive(size))
@@ -71,7 +67,7 @@ class _Regions(_Sized):
         return Keyed((reads.contigs, *ends), reads)
 
 
-def chunks_by_region(
+def chunks_by_region[T](
     reads: Collection[T], bases: int | Side[int], *, overlapping: bool = False
 ) -> Collection[tuple[tuple[str, int, int], T]]:
     """Keys are (contig, first, last), counted from 1, and ("*", 0, 0) for reads without a contig.

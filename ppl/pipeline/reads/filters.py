@@ -1,7 +1,5 @@
 """Filters for reads. Like every filter, each is true for the records that it keeps."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 

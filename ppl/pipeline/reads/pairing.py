@@ -1,11 +1,10 @@
 """Finds each FASTQ read's mate by name, wherever in the input it is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
+lazy import pyarrow.compute as pc
 
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation, RecordType
@@ -27,8 +26,6 @@ _PAIRS = RecordType(("ReadPair", "FastxRecord", "object"))
 
 def _stated_mates(reads: FastqBatch) -> Array:
     """1 or 2, from a name such as "r/1" or from Casava's comment, such as "1:N:0:ACGT"."""
-    import pyarrow.compute as pc
-
     first, second = (
         np.asarray(pc.match_substring_regex(reads.titles, rf"^\S*(/{n}(\s|$)|\s+{n}:[YN]:)"))
         for n in (1, 2)
@@ -47,8 +44,6 @@ class _ByName(Operation):
     __name__ = "read names"
 
     def __call__(self, batch: Values) -> Keyed:
-        import pyarrow.compute as pc
-
         reads = FastqBatch.of(batch)
         names = reads.names
         has_suffix = pc.or_(pc.ends_with(names, "/1"), pc.ends_with(names, "/2"))

@@ -1,9 +1,7 @@
 """Sorts alignments by position."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation
@@ -12,8 +10,6 @@ from ppl.runtime.formats.reads.header import Header, merged
 from ppl.runtime.formats.reads.htslib import ALIGNMENT
 from ppl.runtime.records.batches import Keyed, Values
 from ppl.runtime.records.task import Side
-
-T = TypeVar("T")
 
 
 class _Headers(Operation):
@@ -47,7 +43,7 @@ class _ByPlace(Operation):
         return Keyed((reads.contig_ids % 2**31, 2 * reads.positions + is_reverse), reads)
 
 
-def sort_by_position(reads: Collection[T]) -> Collection[T]:
+def sort_by_position[T](reads: Collection[T]) -> Collection[T]:
     """In the order of `samtools sort`: by contig as in the header, position, and strand."""
     headers: Collection[Header] = reads.transform(_Headers())
     placed: Collection[Any] = reads.transform(_ByPlace(headers.collect(merged)))

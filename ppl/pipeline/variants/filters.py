@@ -1,7 +1,5 @@
 """Quality control. Like every filter, each is true for the sites that it keeps."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Figures for each site."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ppl.pipeline.operations import Operation

@@ -1,7 +1,5 @@
 """Keys by place in the genome."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

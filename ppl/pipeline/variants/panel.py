@@ -3,8 +3,6 @@
 The two meet a stretch of the genome at a time, so neither has to fit in memory.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,13 +1,14 @@
 """Hierarchical agglomerative clustering on a sparse distance matrix."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import fcluster, linkage
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from ppl.pipeline import Collection, Operation, PipelineError, Side, batched, resolved
 from ppl.pipeline.web.vectors import Items, Matrix, Vector
@@ -15,9 +16,8 @@ from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import RunError
 from ppl.runtime.records.batches import Keyed, Values, records
 
-K = TypeVar("K")
-Linkage: TypeAlias = Literal["average", "complete", "single"]
-Floats: TypeAlias = "np.ndarray[Any, np.dtype[np.float64]]"
+type Linkage = Literal["average", "complete", "single"]
+type Floats = np.ndarray[Any, np.dtype[np.float64]]
 
 # SciPy holds every distance of a group twice: 3.2 GB for this many.
 _LARGEST_GROUP = 20_000
@@ -41,8 +41,6 @@ def _by_label(labels: Positions, count: int) -> list[Positions]:
 def _agglomerate(
     size: int, ends: Positions, distances: Floats, threshold: float, method: Linkage
 ) -> list[Positions]:
-    from scipy.cluster.hierarchy import fcluster, linkage
-
     if size > _LARGEST_GROUP:
         raise RunError(
             f"{size:,} items are linked within the threshold, but {_LARGEST_GROUP:,} can be "
@@ -62,9 +60,6 @@ def clusters_of(
 
     So each connected group is clustered alone, and the whole matrix is never in memory.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     near = ends[distances <= threshold]
     graph = coo_array((np.ones(len(near), bool), tuple(near.T)), (size, size))
     count, labels = connected_components(graph, directed=False)
@@ -82,7 +77,7 @@ def clusters_of(
 @dataclass
 class Agglomerate(Operation):
     batched = True
-    wheels = ("scipy>=1.14",)
+    wheels = ("scipy>=1.18",)
 
     matrix: Side[Matrix]
     threshold: float | Side[float]
@@ -129,7 +124,7 @@ def diagonal(vectors: Values) -> Keyed:
     return Keyed((items, items), np.zeros(len(vectors)))
 
 
-def cluster(
+def cluster[K](
     vectors: Collection[tuple[K, Vector]],
     distances: Collection[tuple[tuple[K, K], float]],
     threshold: float | Side[float] = 0.5,
@@ -139,7 +134,7 @@ def cluster(
 
     Each item is in one. A distance that is not given is 1.
     """
-    if linkage not in get_args(Linkage):
+    if linkage not in get_args(Linkage.__value__):
         raise PipelineError(f"a linkage is 'average', 'complete' or 'single', not {linkage!r}")
     if not isinstance(threshold, Side):
         _checked(threshold, PipelineError)

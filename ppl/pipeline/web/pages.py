@@ -1,13 +1,16 @@
 """From a web archive's records to sentences."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
+
+lazy from py3langid.langid import MODEL_FILE, LanguageIdentifier
+lazy from resiliparse.extract.html2text import extract_plain_text
+lazy from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
+lazy from sentencex import segment
 
 from ppl.pipeline import Operation, PipelineError, count
 from ppl.runtime.errors import RunError, suggestion
@@ -35,8 +38,6 @@ class Sentence:
 
 
 def _decoded(record: WarcRecord) -> str:
-    from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
-
     # In a browser's order: a byte order mark, the HTTP header, the page's own word, a guess.
     body = record.body
     if body.startswith(codecs.BOM_UTF8):
@@ -52,8 +53,6 @@ class MainText(Operation):
     costly = True
 
     def __call__(self, record: WarcRecord) -> Iterator[Page]:
-        from resiliparse.extract.html2text import extract_plain_text
-
         kind = record.content_type
         if record.status not in (None, 200, 203, 206) or kind not in (*_HTML, "text/plain"):
             count("records_that_are_no_page")
@@ -70,8 +69,6 @@ class MainText(Operation):
 
 @cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
@@ -105,8 +102,6 @@ class Sentences(Operation):
         self.language = language
 
     def __call__(self, page: Page) -> Iterator[Sentence]:
-        from sentencex import segment
-
         for line in page.text.splitlines():
             for text in filter(None, map(str.strip, segment(self.language, line))):
                 yield Sentence(page.id, page.url, text)

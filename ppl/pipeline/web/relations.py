@@ -1,18 +1,19 @@
 """Finds pairs of names in English sentences, and describes each by the words between the two."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from operator import or_
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
+
+lazy from textblob import Word
+lazy from textblob.en import parser
 
 from ppl.pipeline import Operation
 from ppl.pipeline.web.pages import Sentence
 
-Pair: TypeAlias = tuple[str, str]
+type Pair = tuple[str, str]
 
 _TOKEN = re.compile(r"(?:[A-Z]\.){2,}|['’]s\b|\w+(?:[-&.]\w+|['’](?!s\b)\w+)*|\S")
 _CONTRACTED = re.compile(r"n['’]t\b")
@@ -44,15 +45,11 @@ class _Token(NamedTuple):
 
 
 def _tag(words: Sequence[str]) -> Sequence[str]:
-    from textblob.en import parser
-
     return [tag for _, tag in parser.find_tags(words)]
 
 
 @lru_cache(2**16)
 def _stem(word: str) -> str:
-    from textblob import Word
-
     return str(Word(word).stem())
 
 
@@ -77,7 +74,7 @@ class EntityPairs(Operation):
     `tagger` takes a sentence's words, and returns their Penn Treebank tags.
     """
 
-    wheels = ("textblob>=0.19",)
+    wheels = ("textblob>=0.20",)
     costly = True
 
     def __init__(

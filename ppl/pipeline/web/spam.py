@@ -1,7 +1,5 @@
 """Joins a crawl with a spam ranking, such as Waterloo's of ClueWeb."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -1,20 +1,18 @@
 """Feature vectors, and the cosine distances between them. Items may be any keys."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from ppl.pipeline import Batch, Collection, Keyed, Operation, Side, resolved
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.records.batches import Values, records
 
-K = TypeVar("K")
-Vector: TypeAlias = Mapping[str, float]
+type Vector = Mapping[str, float]
 
 # The most distances that are worked out at once.
 _CELLS = 2**21
@@ -26,13 +24,13 @@ _DIGITS = 12
 class CountFeatures:
     least: int | Side[int]
 
-    def __call__(self, item: K, features: Iterator[str]) -> Iterator[tuple[K, Vector]]:
+    def __call__[K](self, item: K, features: Iterator[str]) -> Iterator[tuple[K, Vector]]:
         counts = Counter(features)
         if counts.total() >= resolved(self.least):
             yield item, dict(counts.most_common())
 
 
-def feature_vectors(
+def feature_vectors[K](
     features: Collection[tuple[K, str]], least: int | Side[int] = 1
 ) -> Collection[tuple[K, Vector]]:
     """How often each item has each feature. Items with under `least` in all are left out."""
@@ -43,8 +41,6 @@ class Matrix:
     """All vectors as the rows of a sparse matrix, each of length 1."""
 
     def __init__(self, vectors: Sequence[tuple[Any, Vector]]) -> None:
-        from scipy.sparse import csr_array
-
         self.items = [item for item, _ in vectors]
         self.rows = {item: row for row, item in enumerate(self.items)}
         if len(self.rows) < len(self.items):
@@ -105,7 +101,7 @@ class Items(Batch):
 class CosineDistances(Operation):
     batched = True
     takes = gives = "builtins.tuple"
-    wheels = ("scipy>=1.14",)
+    wheels = ("scipy>=1.18",)
     costly = True
 
     matrix: Side[Matrix]
@@ -124,7 +120,7 @@ class CosineDistances(Operation):
             yield Keyed(ends, distances).take(np.flatnonzero(first < second))
 
 
-def cosine_distances(
+def cosine_distances[K](
     vectors: Collection[tuple[K, Vector]],
 ) -> Collection[tuple[tuple[K, K], float]]:
     """The distance matrix above its diagonal. Items that share no feature, at 1, are left out."""

@@ -1,7 +1,5 @@
 """Drops the output ports that nothing reads. Steps stay, since even a pure one can fail."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ppl.plan.graph import Plan

@@ -1,7 +1,5 @@
 """Writes string constants into the operations that use them, which then wait for no stage."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ppl.plan.graph import Plan

@@ -6,15 +6,13 @@ that it can be sent to a worker and printed as source in a job package. `ppl che
 modules, so they import NumPy, Arrow and other slow libraries only once they run.
 """
 
-from __future__ import annotations
-
 import enum
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 from ppl.runtime.values import Value
 
@@ -24,12 +22,12 @@ if TYPE_CHECKING:
 # Takes one value for each input port and returns one for each output port, in declared order.
 # Arguments hold no errors, their leaves have the port's type, and they must not be changed.
 # An `Error` in the result fails that port alone. Raising `ActivityError` fails the invocation.
-Invoke: TypeAlias = Callable[..., Sequence[Value]]
+type Invoke = Callable[..., Sequence[Value]]
 
 # Takes one Arrow array (large_string, inside large_list for each depth) or scalar for each input
 # port, and the number of rows. Returns one array for each output port. A row that is null in any
 # input or output is invoked on its own instead, and so is every row if the result is None.
-Kernel: TypeAlias = Callable[[Sequence["pa.Array | pa.Scalar"], int], "Sequence[pa.Array] | None"]
+type Kernel = Callable[[Sequence[pa.Array | pa.Scalar], int], Sequence[pa.Array] | None]
 
 
 class ActivityError(Exception):

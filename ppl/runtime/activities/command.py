@@ -4,18 +4,16 @@ A value never becomes part of the script. It is handed to the shell as an argume
 refers to a variable that holds it. The shell does not parse what a variable expands to.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ppl.runtime.activities.base import ActivityError
 
 # "pattern" is the pattern in "${name%pattern}": inside quotes, but not protected by them.
-Quoting: TypeAlias = Literal["bare", "double", "single", "pattern"]
-Guard: TypeAlias = Literal["integer", "name", "plain", "plain words", "not code"]
+type Quoting = Literal["bare", "double", "single", "pattern"]
+type Guard = Literal["integer", "name", "plain", "plain words", "not code"]
 
 DEFAULT_SHELL = ("/bin/sh", "-c")
 
@@ -123,7 +121,7 @@ class Slot:
         return override(mark, self.port or self.tag)
 
 
-Template: TypeAlias = tuple[str | Slot, ...]
+type Template = tuple[str | Slot, ...]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Stands for an activity that is known to fail every invocation."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NoReturn
 

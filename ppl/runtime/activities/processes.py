@@ -5,8 +5,6 @@ and kills the group when the pipe closes, which it does however this process die
 reused, one for each call in flight, so a call costs one spawn and no thread.
 """
 
-from __future__ import annotations
-
 import atexit
 import os
 import select

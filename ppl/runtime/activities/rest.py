@@ -1,7 +1,5 @@
 """The REST activity."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -10,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Port, Workspace
 from ppl.runtime.values import Error, Value
+lazy from ppl.runtime.web import exchange
 
 if TYPE_CHECKING:
     from ppl.runtime.web import Response
@@ -38,8 +37,6 @@ class Rest(Activity):
     outputs: tuple[Port, ...] = OUTPUTS
 
     def open(self, workspace: Workspace) -> Invoke:
-        from ppl.runtime.web import exchange
-
         def invoke(*arguments: Any) -> list[Value]:
             values = {port.name: value for port, value in zip(self.inputs, arguments, strict=True)}
             url = self._filled(self.url, values)

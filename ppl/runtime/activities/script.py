@@ -1,11 +1,10 @@
 """The activity for a script that was compiled to Python."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
+lazy import traceback
 
 from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Needs, Workspace
 from ppl.runtime.java.failures import EvalError
@@ -81,8 +80,6 @@ class PythonScript(Activity):
         return invoke
 
     def _failure(self, error: Exception, reason: str) -> ActivityError:
-        import traceback
-
         lines = self.source.split("\n")
         for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
             line = lines[number - 1] if frame.f_code.co_filename == _FILE_NAME else ""

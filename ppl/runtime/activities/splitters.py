@@ -1,12 +1,10 @@
 """The XML splitters, which build the messages of a SOAP service and take them apart."""
 
-from __future__ import annotations
-
 import base64
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from ppl.runtime.activities.base import Activity, ActivityError, Invoke, Needs, Port, Workspace
 from ppl.runtime.values import Value
@@ -14,7 +12,7 @@ from ppl.runtime.xml.parsing import XmlError, parse
 from ppl.runtime.xml.tree import Element, Name, element_of
 from ppl.runtime.xml.writing import JDOM
 
-Leaf: TypeAlias = Literal["text", "xml", "base64"]
+type Leaf = Literal["text", "xml", "base64"]
 
 _NIL = ((Name("nil", "http://www.w3.org/2001/XMLSchema-instance", "xsi"), "true"),)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -1,7 +1,5 @@
 """Spreadsheet import."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -22,6 +20,7 @@ from ppl.runtime.activities.base import (
 )
 from ppl.runtime.sheets import Row, delimited, workbooks
 from ppl.runtime.values import Error, Value
+lazy from ppl.runtime.web import exchange
 
 # The size of Excel's grid.
 MAX_ROWS, MAX_COLUMNS = 2**20, 2**14
@@ -103,8 +102,6 @@ class SpreadsheetImport(Activity):
     def _load(self, place: str, workspace: Workspace) -> bytes:
         scheme = place.partition(":")[0].lower()
         if scheme in ("http", "https"):
-            from ppl.runtime.web import exchange
-
             response = exchange("GET", place, {}, None, workspace.time_limit)
             if response.status != 200:
                 raise ActivityError(f"GET {place} gave the HTTP status {response.status}")

@@ -1,7 +1,5 @@
 """Activities that the user puts in place of a processor's own."""
 
-from __future__ import annotations
-
 import json
 import sys
 import traceback

@@ -1,7 +1,5 @@
 """Runs a command in a folder of its own, with values as arguments, files and streams."""
 
-from __future__ import annotations
-
 import errno
 import functools
 import itertools
@@ -12,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, cast
+lazy import http.client
+lazy import urllib.request
 
 from ppl.runtime.activities import processes
 from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Needs, Workspace
@@ -260,9 +260,6 @@ def _result(output: Output, depth: int, folder: Path, finished: processes.Finish
 
 
 def _download(url: str, time_limit: float | None) -> bytes:
-    import http.client
-    import urllib.request
-
     try:
         with urllib.request.urlopen(url, timeout=time_limit or _DOWNLOAD_SECONDS) as response:
             return cast(bytes, response.read())

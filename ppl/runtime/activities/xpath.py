@@ -1,13 +1,14 @@
 """The XPath activity."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ppl.runtime.activities.base import Activity, ActivityError, Invoke, Needs, Port, Workspace
 from ppl.runtime.java import floats
 from ppl.runtime.values import Error, Value
+lazy from ppl.runtime.xml.nodes import DocumentNode
+lazy from ppl.runtime.xml.parsing import XmlError, parse
+lazy from ppl.runtime.xml.query import Query
 
 OUTPUTS = (Port("nodelist", 1), Port("nodelistAsXML", 1), Port("firstNode"), Port("firstNodeAsXML"))
 
@@ -21,10 +22,6 @@ class XPath(Activity):
     outputs: tuple[Port, ...] = OUTPUTS
 
     def open(self, workspace: Workspace) -> Invoke:
-        from ppl.runtime.xml.nodes import DocumentNode
-        from ppl.runtime.xml.parsing import XmlError, parse
-        from ppl.runtime.xml.query import Query
-
         query = Query(self.expression, self.namespaces)
         wants_xml = any(port.name.endswith("AsXML") for port in self.outputs)
 

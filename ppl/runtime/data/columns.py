@@ -5,37 +5,29 @@ builds Python strings and a chain of Python-mode steps never loads Arrow. Arrow 
 Any other cell is **odd**: it is null in the array and kept beside it.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pyarrow as pa
 
 from ppl.runtime.values import Error, Value, first_error
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-Positions: TypeAlias = NDArray[np.int64]
+type Positions = NDArray[np.int64]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def arrow_type(depth: int) -> pa.DataType:
-    import pyarrow as pa
-
     return pa.large_list(arrow_type(depth - 1)) if depth else pa.large_string()
 
 
 def to_arrow(positions: Positions) -> pa.Array:
-    import pyarrow as pa
-
     # pa.array would import pandas, if it is installed, to ask whether this is a Series.
     buffer = pa.py_buffer(np.ascontiguousarray(positions, dtype=np.int64))
     return pa.Array.from_buffers(pa.int64(), len(positions), [None, buffer])
@@ -123,8 +115,6 @@ class Column:
 
     @cached_property
     def array(self) -> pa.Array:
-        import pyarrow as pa
-
         if self.constant:
             array = self.single.array.take(to_arrow(np.zeros(self.size, np.int64)))
             self.__dict__.pop("odd", None)
@@ -228,8 +218,6 @@ class Column:
     def nest(self, lengths: Positions) -> Column:
         """The inverse of `items`."""
         if not self.in_python and not self.odd:
-            import pyarrow as pa
-
             offsets = to_arrow(np.concatenate([[0], np.cumsum(lengths)]))
             lists = pa.LargeListArray.from_arrays(offsets, self.array)
             return Column.from_arrow(lists, self.depth + 1)
@@ -253,8 +241,6 @@ def concat(columns: Sequence[Column]) -> Column:
     depth = columns[0].depth
     if all(column.in_python for column in columns):
         return Column.of(list(chain.from_iterable(column.values for column in columns)), depth)
-    import pyarrow as pa
-
     array = pa.concat_arrays([column.array for column in columns])
     starts = accumulate((column.size for column in columns), initial=0)
     odd = {

@@ -1,7 +1,5 @@
 """A stored column: parts in index order, each described well enough to plan without reading it."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property

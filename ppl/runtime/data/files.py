@@ -1,7 +1,5 @@
 """Finds and opens the files that a user names: paths, folders, globs and fsspec URLs."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re
@@ -10,9 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
+lazy import lzma
+
+lazy import pyarrow as pa
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.storage import is_url
+lazy from ppl.runtime.remote import RemotePath, locate, url_beside
 
 _MAGIC = {
     "gzip": re.compile(rb"\x1f\x8b"),
@@ -36,8 +38,6 @@ class SourceFile:
 def open_file(location: str) -> BinaryIO:
     if not is_url(location):
         return open(location, "rb")  # noqa: PTH123
-    from ppl.runtime.remote import locate
-
     system, path = locate(location)
     file: BinaryIO = system.open(path, "rb")
     return file
@@ -58,11 +58,7 @@ def compression_of(location: str) -> str | None:
 def decompress(file: BinaryIO, compression: str) -> Any:
     """A stream that reads through every member, and raises if the last is cut short."""
     if compression == "xz":
-        import lzma
-
         return lzma.LZMAFile(file)
-    import pyarrow as pa
-
     return pa.CompressedInputStream(file, compression)
 
 
@@ -91,8 +87,6 @@ def _local_files(pattern: str) -> list[SourceFile]:
 
 
 def _remote_files(pattern: str) -> list[SourceFile]:
-    from ppl.runtime.remote import RemotePath, locate, url_beside
-
     system, path = locate(pattern)
     paths: set[str] = set()
     for match in [path] if RemotePath(pattern).exists() else system.glob(path):

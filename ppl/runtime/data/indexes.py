@@ -1,19 +1,17 @@
 """Iteration as arithmetic on indexes. An index is a matrix: one sorted row for each row of data."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Column, Positions, concat
 
-Index: TypeAlias = NDArray[np.int64]
-Key: TypeAlias = tuple[int, ...]
+type Index = NDArray[np.int64]
+type Key = tuple[int, ...]
 
 
 class Table(NamedTuple):

@@ -1,7 +1,5 @@
 """Text files as lists of lines. A line belongs to the byte range in which it starts."""
 
-from __future__ import annotations
-
 import lzma
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -9,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 import numpy as np
+lazy import pyarrow as pa
 
 from ppl.runtime.data.columns import Column, to_arrow
 from ppl.runtime.data.files import compression_in, decompress, open_file
@@ -58,8 +57,6 @@ class Block:
         if len(self.data) < _SMALL:
             lines = self._text().replace("\r\n", "\n").split("\n")
             return Column.of(lines if lines[-1] else lines[:-1])
-        import pyarrow as pa
-
         data = np.frombuffer(self.data, np.uint8)
         self._validate(data)
         breaks = np.flatnonzero(data == _LF)

@@ -4,8 +4,6 @@ Everything is stored in index order, so a task finds the rows that it needs from
 descriptions alone. That is why a dot, a cross or a group needs no sort and no hash exchange.
 """
 
-from __future__ import annotations
-
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

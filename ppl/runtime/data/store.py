@@ -4,13 +4,12 @@ The fields are the index, level by level, then `text` and `odd`. An odd cell is 
 "B", or its JSON behind "J".
 """
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
 
 from ppl.runtime.data.columns import Column, to_arrow
 from ppl.runtime.data.datasets import ArrowBatch, Part
@@ -49,8 +48,6 @@ class PartWriter:
             self._write_batch(table.slice(start, start + step))
 
     def _write_batch(self, table: Table) -> None:
-        import pyarrow as pa
-
         text, odd = table.column.in_arrow()
         fields = {f"index{i}": to_arrow(level) for i, level in enumerate(table.rows.T)}
         fields["text"] = text
@@ -76,8 +73,6 @@ class PartWriter:
 
 
 def read_batch(folder: Path, content: ArrowBatch, depth: int) -> Table:
-    import pyarrow as pa
-
     with arrow_file(folder / content.file, "rb") as file:
         *levels, text, encoded = pa.ipc.open_file(file).get_batch(content.number).columns
     index = np.empty((len(text), len(levels)), np.int64)

@@ -1,7 +1,5 @@
 """Operations on whole stored columns that need only the descriptions of their parts."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Matches the user's inputs to the workflow's ports, before anything is written."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

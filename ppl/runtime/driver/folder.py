@@ -4,8 +4,6 @@ Until a run has finished, the folder holds only `.work`. The outputs are then mo
 run.json comes last. `.work` stays only while there is something for --resume to do.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """The stage in which a whole workflow iterates over inputs that are deeper than their ports."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Adds up the commits of a run."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Turns bound inputs into stored columns."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Sequence
 

@@ -4,8 +4,6 @@ They are inputs as much as those of --input-lines: a resumed run takes the first
 they held, so it must refuse if they have changed.
 """
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -1,18 +1,16 @@
 """What the driver does differently for a pipeline: its inputs, its tasks and its outputs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from itertools import accumulate, groupby, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from ppl.runtime.data.files import SourceFile, find_files
 from ppl.runtime.driver import loading, tasks
@@ -77,7 +75,7 @@ def bind(job: PipelineJob, options: RunOptions) -> list[Bound]:
 
 
 def _whole_file(saver: Saver, saved: Sequence[Saved], work_folder: Path, path: Path) -> Path:
-    pieces = [Piece(partial((work_folder / s.file).open, "rb"), s.note) for s in saved if s.file]
+    pieces = [Piece.at(work_folder / s.file, s.note) for s in saved if s.file]
     with path.open("wb") as file:
         saver.join(pieces, file)
     return path
@@ -86,8 +84,6 @@ def _whole_file(saver: Saver, saved: Sequence[Saved], work_folder: Path, path: P
 def _without_records(format: str, path: Path) -> Path:
     path.write_bytes(b"")
     if format == "parquet":
-        import pyarrow.parquet as pq
-
         with arrow_file(path, "wb") as file:
             pq.write_table(pa.table({"value": pa.nulls(0)}), file)
     return path

@@ -1,7 +1,5 @@
 """Lays out the committed outputs, the failure table and the recording as users get them."""
 
-from __future__ import annotations
-
 import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence

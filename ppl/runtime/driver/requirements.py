@@ -1,12 +1,11 @@
 """Makes sure, before a run starts, that its scripts have what they need."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.job import Job
+lazy from ppl.runtime.jvm import jars, machine
 
 
 def jvm_scripts(job: Job) -> dict[str, str]:
@@ -22,8 +21,6 @@ def jvm_scripts(job: Job) -> dict[str, str]:
 def find_jars(job: Job, folders: Sequence[Path]) -> tuple[Path, ...]:
     if not (scripts := jvm_scripts(job)):
         return ()
-    from ppl.runtime.jvm import jars, machine
-
     if lack := machine.missing():
         processor, reason = next(iter(scripts.items()))
         raise UsageError(f"the script of '{processor}' runs in JVM mode ({reason}), but {lack}")

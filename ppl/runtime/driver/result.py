@@ -1,7 +1,5 @@
 """What a finished run gives back, and what it has to tell the user."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -13,6 +11,7 @@ from typing import Any
 from ppl.runtime.errors import UsageError
 from ppl.runtime.outputs.reading import read_json, read_records
 from ppl.runtime.values import from_json
+lazy from ppl.runtime.plots import plot
 
 # The counts that a user must hear of. Those that only an activity knows are named as they are.
 _EVENTS = {
@@ -68,8 +67,6 @@ class Result:
 
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Draws the numeric outputs, as PNG, SVG or PDF."""
-        from ppl.runtime.plots import plot
-
         plot(self.outputs, Path(path))
 
 

@@ -1,7 +1,5 @@
 """One run, from its options to its report."""
 
-from __future__ import annotations
-
 import json
 import tempfile
 import time
@@ -29,6 +27,7 @@ from ppl.runtime.job import Job
 from ppl.runtime.options import FORMATS, RunOptions
 from ppl.runtime.records.job import PipelineJob
 from ppl.runtime.storage import copy
+lazy from ppl.runtime.driver.pipelines import PipelineExecution
 
 
 def _check(options: RunOptions) -> None:
@@ -52,8 +51,6 @@ def _chosen(options: RunOptions) -> dict[str, Any]:
 def _execution_of(job: Job) -> type[Execution]:
     if not isinstance(job, PipelineJob):
         return Execution
-    from ppl.runtime.driver.pipelines import PipelineExecution
-
     return PipelineExecution
 
 

@@ -1,10 +1,10 @@
 """Gets a piece of work done: takes up what is committed, and gives the rest to the engine."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+
+lazy from tqdm import tqdm
 
 from ppl.runtime.driver.ledger import Ledger
 from ppl.runtime.engines import Engine
@@ -26,8 +26,6 @@ def _progress(title: str, total: int, done: int) -> Iterator[Callable[[int], obj
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-    from tqdm import tqdm
-
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
     with tqdm(
         desc=title, total=total, initial=done, delay=1, leave=False, bar_format=layout

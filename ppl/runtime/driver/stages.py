@@ -1,7 +1,5 @@
 """Runs a job's stages in order, and keeps track of the columns that they store."""
 
-from __future__ import annotations
-
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence

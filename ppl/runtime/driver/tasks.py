@@ -1,7 +1,5 @@
 """Shares work out among tasks."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, pairwise

@@ -1,19 +1,19 @@
 """Engines only schedule tasks. What a task does is the same on all of them."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from ppl.runtime.errors import UsageError, suggestion
 from ppl.runtime.options import ENGINES, RunOptions
+lazy from ppl.runtime.engines.local import LocalEngine
+lazy from ppl.runtime.engines.mapreduce import MapReduceEngine
+lazy from ppl.runtime.engines.pig import PigEngine
+lazy from ppl.runtime.engines.spark import SparkEngine
 
 if TYPE_CHECKING:
     from ppl.runtime.execution.commits import Commit, Task
     from ppl.runtime.execution.work import Work
-
-T = TypeVar("T")
 
 
 class Engine(ABC):
@@ -27,7 +27,7 @@ class Engine(ABC):
         """Each task's commit, as it arrives. Closing the generator abandons the rest."""
 
     @abstractmethod
-    def on_workers(self, function: Callable[[], T]) -> list[T]:
+    def on_workers[T](self, function: Callable[[], T]) -> list[T]:
         """Calls a function on as many of the machines as can be reached."""
 
     def commands(self) -> str:
@@ -45,20 +45,12 @@ def create(options: RunOptions, title: str, wheels: Sequence[str] = ()) -> Engin
     """`wheels` are what the job's tasks need, besides the runtime's own."""
     match options.engine:
         case "spark":
-            from ppl.runtime.engines.spark import SparkEngine
-
             return SparkEngine(options, title, wheels)
         case "mapreduce":
-            from ppl.runtime.engines.mapreduce import MapReduceEngine
-
             return MapReduceEngine(options, title, wheels)
         case "pig":
-            from ppl.runtime.engines.pig import PigEngine
-
             return PigEngine(options, title, wheels)
         case "local":
-            from ppl.runtime.engines.local import LocalEngine
-
             if options.master or options.engine_options or options.worker_python:
                 raise UsageError(
                     "--master, --engine-options and --worker-python are not for the local engine"

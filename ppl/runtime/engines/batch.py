@@ -1,7 +1,5 @@
 """MapReduce and Pig: engines where a job is a command that feeds task lines to `worker`."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil
@@ -14,21 +12,19 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ppl.runtime.activities import processes
 from ppl.runtime.bundle import LIBRARIES, write_worker
 from ppl.runtime.engines import hadoop
 from ppl.runtime.engines.cluster import PYTHON_VERSION, ClusterEngine
-from ppl.runtime.engines.local import _cores as cores
+from ppl.runtime.engines.local import cores
 from ppl.runtime.engines.worker import OPEN, POSTED, Crash, Order, decode, encode
 from ppl.runtime.errors import RunError, UsageError, suggestion
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.work import Work, run_shared
 from ppl.runtime.options import RunOptions
 from ppl.runtime.storage import remove
-
-T = TypeVar("T")
 
 _MASTERS = ("local", "yarn")
 # YARN does not say how large a job may get. Tasks are also bounded in size, so they grow with data.
@@ -50,7 +46,7 @@ class BatchJob:
     width: int
 
 
-def _call(function: Callable[[], T], _: Task) -> T:
+def _call[T](function: Callable[[], T], _: Task) -> T:
     return function()
 
 
@@ -107,7 +103,7 @@ class BatchEngine(ClusterEngine):
         script = self._packaged(self.script) or Path(__file__).with_name(self.script)
         shutil.copy(script, self._folder)
 
-    def on_workers(self, function: Callable[[], T]) -> list[T]:
+    def on_workers[T](self, function: Callable[[], T]) -> list[T]:
         if self._local:
             return [function()]
         tasks = [Task(number, 0, 0) for number in range(self.workers)]

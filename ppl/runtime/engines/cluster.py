@@ -1,7 +1,5 @@
 """What Spark, MapReduce and Pig have in common."""
 
-from __future__ import annotations
-
 import re
 import sys
 import tempfile

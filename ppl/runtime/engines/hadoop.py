@@ -1,7 +1,5 @@
 """Finds the user's Hadoop, and reads what its clients print."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Runs tasks on this computer: in this thread, in threads, or in worker processes."""
 
-from __future__ import annotations
-
 import gc
 import os
 import signal
@@ -11,15 +9,15 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from loky import ProcessPoolExecutor
 
 from ppl.runtime.activities import processes
 from ppl.runtime.engines import Engine
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.work import Work, run_shared
-
-T = TypeVar("T")
 
 # About twice what it takes to start worker processes.
 _WORTH_PROCESSES_SECONDS = 0.8
@@ -29,8 +27,8 @@ _TOO_IDLE = 0.3
 _MOST_TOOL_THREADS = 4
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def cores() -> int:
+    return os.process_cpu_count() or 1
 
 
 def _start_worker(driver: int, collect_after: int) -> None:
@@ -47,7 +45,7 @@ def _start_worker(driver: int, collect_after: int) -> None:
     threading.Thread(target=end_with_driver, daemon=True).start()
 
 
-def _at_most(count: int, submit: Callable[[Task], Future[T]], tasks: deque[Task]) -> Iterator[T]:
+def _at_most[T](count: int, submit: Callable[[Task], Future[T]], tasks: deque[Task]) -> Iterator[T]:
     running: set[Future[T]] = set()
     while tasks or running:
         while tasks and len(running) < count:
@@ -72,7 +70,7 @@ def _while_parallel(work: Work, waiting: deque[Task], width: int) -> Iterator[Co
         for done, commit in enumerate(commits, 1):
             yield commit
             seconds = time.monotonic() - wall
-            idle = 1 - (time.process_time() - processor) / seconds / min(width, _cores())
+            idle = 1 - (time.process_time() - processor) / seconds / min(width, cores())
             to_gain = idle * seconds * len(mine) / max(done, width)
             if idle > _TOO_IDLE and to_gain > _WORTH_PROCESSES_SECONDS:
                 waiting += mine
@@ -81,7 +79,7 @@ def _while_parallel(work: Work, waiting: deque[Task], width: int) -> Iterator[Co
 
 class LocalEngine(Engine):
     def __init__(self, workers: int | None) -> None:
-        self.workers = workers or _cores()
+        self.workers = workers or cores()
         self._cleanup = ExitStack()
         self._cleanup.enter_context(processes.scope())
         self._pool: Any = None
@@ -89,7 +87,7 @@ class LocalEngine(Engine):
     def __exit__(self, *exception: object) -> None:
         self._cleanup.close()
 
-    def on_workers(self, function: Callable[[], T]) -> list[T]:
+    def on_workers[T](self, function: Callable[[], T]) -> list[T]:
         return [function()]
 
     def run(self, work: Work, tasks: Sequence[Task]) -> Generator[Commit]:
@@ -120,8 +118,6 @@ class LocalEngine(Engine):
         if not waiting:
             return
         if self._pool is None:
-            from loky import ProcessPoolExecutor
-
             self._pool = ProcessPoolExecutor(
                 self.workers,
                 initializer=_start_worker,

@@ -1,7 +1,5 @@
 """Where an engine's own output goes. The file stays only if a message has named it."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """Runs each stage as one map-only mrjob job, on mrjob's local runner or on Hadoop Streaming."""
 
-from __future__ import annotations
-
 import shlex
 import sys
 from importlib.util import find_spec

@@ -1,7 +1,5 @@
 """Runs each stage as one Pig script, which streams its tasks through the runtime."""
 
-from __future__ import annotations
-
 from ppl.runtime.engines.batch import BatchEngine, BatchJob
 from ppl.runtime.engines.hadoop import find_program
 from ppl.runtime.errors import UsageError

@@ -4,8 +4,6 @@ Tasks read their own byte ranges and write their own parts, so no row passes thr
 nothing is ever recomputed from lineage.
 """
 
-from __future__ import annotations
-
 import os
 import queue
 import re
@@ -18,7 +16,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+lazy from py4j.protocol import Py4JError
+lazy from pyspark import SparkConf, SparkContext
+lazy from pyspark.errors import PySparkException
+lazy from pyspark.java_gateway import launch_gateway
 
 from ppl.runtime.bundle import write_zip
 from ppl.runtime.engines.cluster import ClusterEngine
@@ -27,11 +30,6 @@ from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.execution.commits import Commit, Task
 from ppl.runtime.execution.work import Work, run_shared
 from ppl.runtime.extras import install_command
-
-if TYPE_CHECKING:
-    from pyspark import SparkContext
-
-T = TypeVar("T")
 
 # Speculation would repeat side effects.
 _FIXED = {"spark.speculation": "false", "spark.ui.showConsoleProgress": "false"}
@@ -112,9 +110,6 @@ class SparkEngine(ClusterEngine):
 
     @contextmanager
     def _reporting(self, doing: str) -> Iterator[None]:
-        from py4j.protocol import Py4JError
-        from pyspark.errors import PySparkException
-
         start = self._log.end()
         try:
             yield
@@ -127,8 +122,6 @@ class SparkEngine(ClusterEngine):
 
     def _start(self) -> None:
         _find_pyspark()
-        from pyspark import SparkContext
-
         options = self._options
         if options.engine_options and (
             SparkContext._gateway or "PYSPARK_GATEWAY_PORT" in os.environ
@@ -142,28 +135,23 @@ class SparkEngine(ClusterEngine):
             if self._spark.getConf().get("spark.speculation", "false").lower() == "true":
                 raise UsageError("this Spark session has spark.speculation on; turn it off")
             self._ship()
-            if not self._spark.master.startswith("local"):
+            if not str(self._spark.master).startswith("local"):
                 self._await_workers()
         self.workers = options.workers or self._spark.defaultParallelism
 
     def _launch_java(self) -> None:
-        from pyspark import SparkContext
-        from pyspark.java_gateway import launch_gateway
-
         users = os.environ.get("PYSPARK_SUBMIT_ARGS", "pyspark-shell")
         words = f"{shlex.join(self._submit_words())} {users}"
         self._log.write(f"$ spark-submit {words}")
         os.environ["PYSPARK_SUBMIT_ARGS"] = words
         try:
             with self._log.path.open("ab") as log:
-                gateway = launch_gateway(popen_kwargs={"stdout": log, "stderr": log})
+                gateway = launch_gateway(popen_kwargs={"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
         finally:
             os.environ["PYSPARK_SUBMIT_ARGS"] = users
         SparkContext._ensure_initialized(gateway=gateway)
 
     def _new_context(self) -> SparkContext:
-        from pyspark import SparkConf, SparkContext
-
         if not SparkContext._gateway:
             self._launch_java()
         conf = SparkConf().setAppName(self._title).setAll(list(_FIXED.items()))
@@ -184,7 +172,7 @@ class SparkEngine(ClusterEngine):
 
     def _ship(self) -> None:
         spark = self._spark
-        local = re.fullmatch(r"local(\[.*\])?", spark.master) is not None
+        local = re.fullmatch(r"local(\[.*\])?", str(spark.master)) is not None
         paths = self._code_in_place(local=local, python=spark.pythonExec)
         if not paths:
             # A session that serves several runs is sent each set of libraries once.
@@ -196,7 +184,7 @@ class SparkEngine(ClusterEngine):
                 write_zip(archive, list(self._code_to_send()))
                 # Unlike addPyFile, this unpacks it, which native code and data files need.
                 spark.addArchive(f"{archive.as_uri()}#{paths[0]}")
-        spark._python_includes += [path for path in paths if path not in spark._python_includes]
+        spark._python_includes = list(dict.fromkeys([*(spark._python_includes or ()), *paths]))
 
     def _await_workers(self) -> None:
         """Until some have joined, Spark does not know how many tasks it can run."""
@@ -211,7 +199,7 @@ class SparkEngine(ClusterEngine):
                 if not answer.done():
                     self._spark.stop()
 
-    def on_workers(self, function: Callable[[], T]) -> list[T]:
+    def on_workers[T](self, function: Callable[[], T]) -> list[T]:
         count = 2 * self._spark.defaultParallelism
         with self._reporting("to reach its workers"):
             return self._spark.parallelize(range(count), count).map(lambda _: function()).collect()

@@ -7,8 +7,6 @@ once. A result that cannot be posted travels in its receipt.
 Only the standard library is imported here, so that a node without the others can still say so.
 """
 
-from __future__ import annotations
-
 import base64
 import os
 import pickle
@@ -20,12 +18,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ppl.runtime.storage import move
-
-if TYPE_CHECKING:
-    from ppl.runtime.execution.commits import Task
+lazy from ppl.runtime.execution.commits import Task
 
 POSTED = "posted"
 # A mailbox has this file for as long as the driver wants its results.
@@ -92,8 +88,6 @@ class _Worker:
             return encode(_crash(error))
 
     def _do(self, number: int, start: int, stop: int, order: Order) -> str:
-        from ppl.runtime.execution.commits import Task
-
         if order.directory:
             os.chdir(order.directory)
         task, mailbox = Task(number, start, stop), order.mailbox

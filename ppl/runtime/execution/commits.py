@@ -5,8 +5,6 @@ into place, so a task has either finished or left nothing that anyone reads. The
 everything from these records, and a resumed run takes them up again.
 """
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,7 +83,7 @@ class Commit:
                 (work_folder / file).stat().st_size != size for file, size in data["files"].items()
             ):
                 return None
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
         data["parts"] = {
             name: list(map(Part.from_json, parts)) for name, parts in data["parts"].items()

@@ -1,7 +1,5 @@
 """What the steps of one running task share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """A processor's treatment of a batch of jobs: errors in, the loop, and errors out."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 
 from ppl.runtime.activities.base import ActivityError, ListRule

@@ -3,12 +3,9 @@
 That is the kernel, then the bare activity, then the activity inside all of its layers.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import repeat, starmap
-from typing import TypeAlias
 
 import numpy as np
 
@@ -21,8 +18,8 @@ from ppl.runtime.operations import Program
 from ppl.runtime.steps import Call, Step, effects_of
 from ppl.runtime.values import Value
 
-RunProgram: TypeAlias = Callable[[Jobs], dict[str, Column]]
-OpenProgram: TypeAlias = Callable[[Program, Context], RunProgram]
+type RunProgram = Callable[[Jobs], dict[str, Column]]
+type OpenProgram = Callable[[Program, Context], RunProgram]
 
 
 class Invoker:

@@ -1,7 +1,5 @@
 """Runs the items of a stage with side effects: in order, each journaled, and cleaned up after."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The jobs that a batch holds for one step, and what came of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 

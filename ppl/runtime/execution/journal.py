@@ -11,8 +11,6 @@ When a failed sublist is mended, the items behind it in a flattened list move. T
 by their content, and keep the name under which they were first journaled.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections import defaultdict

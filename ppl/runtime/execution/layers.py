@@ -1,7 +1,5 @@
 """Taverna's dispatch layers for a single invocation. Each wraps one `Invoke` in another."""
 
-from __future__ import annotations
-
 import time
 from collections import Counter
 from collections.abc import Sequence

@@ -4,8 +4,6 @@ Plain text is only counted and checked, and then read where it lies. The lines o
 tiny files are stored.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import groupby
 

@@ -1,7 +1,5 @@
 """What a task notes beside its results: counts, failures and recorded invocations."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Taverna's loop layer. Each pass runs the body on all jobs of the batch that are still looping."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 

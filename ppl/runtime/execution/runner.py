@@ -5,8 +5,6 @@ number of the job that the row belongs to, and every column is in the batch. In 
 that is not in the batch comes from storage.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field

@@ -6,8 +6,6 @@ Removing a folder can wait for the disk for longer than a short tool runs, so a 
 left empty and unnamed is renamed for that processor's next call instead.
 """
 
-from __future__ import annotations
-
 import itertools
 import os
 import shutil
@@ -48,7 +46,7 @@ class Scratch:
         folder = self.roots[parent] / next(self._names)
         try:
             os.rename(self._spares.pop((processor, parent)), folder)  # noqa: PTH104
-        except (KeyError, FileNotFoundError):
+        except KeyError, FileNotFoundError:
             folder.mkdir()
         self.folders.append(folder)
         return folder

@@ -1,7 +1,5 @@
 """What every task of a run is told."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path

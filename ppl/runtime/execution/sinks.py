@@ -1,7 +1,5 @@
 """Where a task's batches go: to later stages, or into an output."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 
 from ppl.runtime.data.indexes import Table, gaps_between, key_at, stack

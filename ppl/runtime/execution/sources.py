@@ -4,8 +4,6 @@ A source counts positions, and a task is a span of them: the rows of a stored co
 dot's largest side, or the combinations of a cross.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 

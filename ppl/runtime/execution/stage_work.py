@@ -1,7 +1,5 @@
 """The stage runner. Every engine runs every stage through this."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing

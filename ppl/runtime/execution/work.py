@@ -1,7 +1,5 @@
 """What an engine is asked to do: run numbered tasks, anywhere and in any order."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import pickle
@@ -12,6 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+lazy import cloudpickle
 
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit, Task
@@ -95,8 +94,6 @@ class Work(ABC):
 
     def share(self) -> str:
         """Puts the work where other processes can read it. They pass the result to `run_shared`."""
-        import cloudpickle
-
         path = self.folder / f"work-{os.urandom(6).hex()}.pickle"
         _ = self._digest
         try:

@@ -4,17 +4,14 @@ Loaders and savers are small picklable objects. They raise RunError for damaged 
 and the position.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic, NamedTuple, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, NamedTuple
 
 if TYPE_CHECKING:
     from ppl.runtime.records.batches import Values
-
-Record = TypeVar("Record", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Extent(NamedTuple):
     following: int | None
 
 
-class Loader(ABC, Generic[Record]):
+class Loader[Record](ABC):
     # The class of its records, as "module.Name". Operations that want another are refused.
     record_type: ClassVar[str]
     # What must be installed, as pip requirements.
@@ -82,6 +79,10 @@ class PieceWriter(ABC):
 class Piece(NamedTuple):
     open: Callable[[], BinaryIO]
     note: Any
+
+    @classmethod
+    def at(cls, path: Path, note: Any) -> Piece:
+        return cls(lambda: path.open("rb"), note)
 
 
 class Saver(ABC):

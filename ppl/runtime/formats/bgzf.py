@@ -1,7 +1,5 @@
 """BGZF: gzip in independent blocks, each of which states its own size, so a file can be split."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterator
 from typing import BinaryIO

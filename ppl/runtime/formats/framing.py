@@ -3,19 +3,15 @@
 A record belongs to the split that holds its first byte.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats.base import Extent, Split
 from ppl.runtime.formats.streams import GLANCE, Stream, open_split
 from ppl.runtime.sizes import MIB
-
-T = TypeVar("T", covariant=True)
 
 # A position is a stream's boundary in the file, times this, plus an offset in that stream.
 _OFFSETS = 2**48
@@ -29,7 +25,7 @@ class BadRecordError(ValueError):
         self.offset = offset
 
 
-class Framing(Protocol[T]):
+class Framing[T](Protocol):
     """`is_last` says that the file ends where `data` does."""
 
     def guess(self, data: bytes, is_last: bool) -> int | None:
@@ -70,7 +66,7 @@ class _Window:
             self.is_last = stream.offset == before
 
 
-def _guess(window: _Window, framing: Framing[T]) -> int | None:
+def _guess[T](window: _Window, framing: Framing[T]) -> int | None:
     while not window.is_last and len(window.data) < _LONGEST_SEARCH:
         window.advance(GLANCE)
         if (found := framing.guess(window.data, window.is_last)) is not None:
@@ -78,7 +74,7 @@ def _guess(window: _Window, framing: Framing[T]) -> int | None:
     return len(window.data) if window.is_last else None
 
 
-def _batches(window: _Window, framing: Framing[T], size: int) -> Generator[T, None, None]:
+def _batches[T](window: _Window, framing: Framing[T], size: int) -> Generator[T]:
     while window.origin + window.at < window.own:
         batch = None
         if window.at < len(window.data):
@@ -92,7 +88,7 @@ def _batches(window: _Window, framing: Framing[T], size: int) -> Generator[T, No
             raise BadRecordError(window.at, "the file ends inside this record")
 
 
-def read_records(
+def read_records[T](
     split: Split,
     batch_bytes: int,
     framing: Framing[T],

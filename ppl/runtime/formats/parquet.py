@@ -1,7 +1,5 @@
 """Parquet files, and the folders of them that Spark, Hive and ADAM write."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from ppl.runtime.data.files import open_file
 from ppl.runtime.errors import RunError, suggestion
@@ -80,9 +79,7 @@ class Parquet(Loader[dict[str, Any]]):
             stop = min(start + split_bytes, size)
             yield Split(location, start, stop, stop - start, detail=size)
 
-    def read(self, split: Split, batch_bytes: int) -> Generator[Rows, None, None]:
-        import pyarrow.parquet as pq
-
+    def read(self, split: Split, batch_bytes: int) -> Generator[Rows]:
         location = split.location
         with _reading(f"{location}, whose footer should end at byte {split.detail},"):
             # It closes with its last batch, which may be decoded after this function has ended.

@@ -1,7 +1,5 @@
 """A batch of a table's rows, whose columns are decoded when they are first used."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 

@@ -1,18 +1,13 @@
 """The lines of a split. A line belongs to the split that holds the line break before it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Iterator
-from typing import TypeVar
 
 from ppl.runtime.data.lines import Block
 from ppl.runtime.formats.base import Extent, Split
 from ppl.runtime.formats.streams import GLANCE, Stream, open_split, whole
 
-T = TypeVar("T")
 
-
-def read_lines(
+def read_lines[T](
     split: Split, batch_bytes: int, parse: Callable[[Block], T | None]
 ) -> Generator[T, None, Extent | None]:
     """What `parse` makes of each block of whole lines, unless that is None.

@@ -1,7 +1,5 @@
 """The bytes of a split, whether its file is plain, BGZF, or compressed as a whole."""
 
-from __future__ import annotations
-
 import lzma
 import sys
 from bisect import bisect_right
@@ -143,7 +141,7 @@ class Stream:
     def _read_rest_as(self, compression: str) -> None:
         self._file.seek(self._at)
         if compression == "gzip":
-            self._unsplittable = igzip.open(self._file)  # type: ignore[no-untyped-call]
+            self._unsplittable = igzip.open(self._file)
         else:
             self._unsplittable = decompress(self._file, compression)
 

@@ -1,7 +1,5 @@
 """Text, with one record a line."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Generator, Iterable, Sequence
 from typing import BinaryIO

@@ -1,10 +1,8 @@
 """Java's arrays, and java.util.Arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from functools import cmp_to_key
-from typing import Any, TypeVar
+from typing import Any
 
 from ppl.runtime.java.boxes import compare_reals
 from ppl.runtime.java.failures import EvalError
@@ -16,8 +14,6 @@ from ppl.runtime.java.throwables import (
     Throwable,
 )
 
-T = TypeVar("T")
-
 
 def allocate(filler: object, *sizes: int) -> Any:
     """A byte[] has the filler b'\\0'."""
@@ -28,7 +24,7 @@ def allocate(filler: object, *sizes: int) -> Any:
     return bytearray(sizes[0]) if isinstance(filler, bytes) else [filler] * sizes[0]
 
 
-def size(expression: Callable[[], T]) -> T:
+def size[T](expression: Callable[[], T]) -> T:
     try:
         return expression()
     except Throwable as error:
@@ -43,18 +39,18 @@ def signed(data: bytearray) -> Iterator[int]:
     return map(int8, data)
 
 
-def item(array: Sequence[T], index: int) -> T:
+def item[T](array: Sequence[T], index: int) -> T:
     if 0 <= index < len(array):
         return array[index]
     raise ArrayIndexOutOfBoundsException
 
 
-def peek(array: Sequence[T], index: int) -> T:
+def peek[T](array: Sequence[T], index: int) -> T:
     """Like `item`, but what it raises is not for scripts to catch."""
     return array[index if index >= 0 else len(array)]
 
 
-def store(array: MutableSequence[T], index: int, value: T) -> None:
+def store[T](array: MutableSequence[T], index: int, value: T) -> None:
     array[index if index >= 0 else len(array)] = value
 
 
@@ -66,5 +62,5 @@ def sort_reals(array: list[float]) -> None:
     array.sort(key=cmp_to_key(compare_reals))
 
 
-def fill(array: list[T], value: T) -> None:
+def fill[T](array: list[T], value: T) -> None:
     array[:] = [value] * len(array)

@@ -1,7 +1,5 @@
 """BigInteger and BigDecimal. Python's `decimal` follows the same standard, but for -0."""
 
-from __future__ import annotations
-
 import decimal
 import enum
 import math

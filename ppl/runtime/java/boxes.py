@@ -1,7 +1,5 @@
 """Java's wrappers. Each equals only its own kind, unlike Python's 1, 1.0 and True."""
 
-from __future__ import annotations
-
 import math
 import struct
 

@@ -1,7 +1,5 @@
 """StringBuffer and StringBuilder."""
 
-from __future__ import annotations
-
 import io
 from typing import Self
 

@@ -1,7 +1,5 @@
 """Classes and cases of characters, by Java 17's Unicode version rather than Python's."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Text to bytes and back, with Java's names for charsets and its treatment of bad data."""
 
-from __future__ import annotations
-
 import codecs
 import enum
 import functools

@@ -1,7 +1,5 @@
 """Base64, digests and UUIDs, from the JDK and from commons-codec."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import re

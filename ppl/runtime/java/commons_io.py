@@ -1,7 +1,5 @@
 """IOUtils and FileUtils, as in commons-io 2.4."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from ppl.runtime.java import charsets

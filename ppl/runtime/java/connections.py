@@ -1,11 +1,11 @@
 """Opening a URL. Java sends the path as written, uses no proxy and by default waits for ever."""
 
-from __future__ import annotations
-
 import functools
 import re
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
+lazy import socket
+lazy import ssl
+lazy from http.client import HTTPException, HTTPResponse, IncompleteRead, RemoteDisconnected
 
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.files import File, FileNotFoundException
@@ -19,11 +19,6 @@ from ppl.runtime.java.streams import (
 from ppl.runtime.java.throwables import IllegalArgumentException, IllegalStateException, IOException
 from ppl.runtime.java.urls import URL, MalformedURLException, resolve_url
 from ppl.runtime.java.utf16 import to_units, well_formed
-
-if TYPE_CHECKING:
-    import socket
-    import ssl
-    from http.client import HTTPResponse
 
 _REDIRECTS = (300, 301, 302, 303, 307)
 _MOST_REDIRECTS = 20
@@ -238,8 +233,6 @@ class HttpURLConnection(URLConnection):
         raise ProtocolException(f"Server redirected too many  times ({_MOST_REDIRECTS})")
 
     def _exchange(self) -> HTTPResponse:
-        from http.client import HTTPException, HTTPResponse
-
         request = self._request()
         link, self._link = self._link or self._socket(), None
         with link:
@@ -273,8 +266,6 @@ class HttpURLConnection(URLConnection):
         return well_formed("\r\n".join(lines)).encode() + body
 
     def _socket(self) -> socket.socket:
-        import socket
-
         host = self.url.host.strip("[]")
         port = self.url.default_port() if self.url.port == -1 else self.url.port
         if port > 0xFFFF or not host:
@@ -284,7 +275,7 @@ class HttpURLConnection(URLConnection):
             if self.url.protocol == "http":
                 return plain
             return _tls().wrap_socket(plain, server_hostname=host)
-        except (socket.gaierror, UnicodeError):
+        except socket.gaierror, UnicodeError:
             raise UnknownHostException(host) from None
         except TimeoutError:
             raise SocketTimeoutException("Connect timed out") from None
@@ -298,8 +289,6 @@ class _Body(InputStream):
         self._closed = False
 
     def take(self, limit: int) -> bytes:
-        from http.client import HTTPException
-
         if self._closed:
             raise IOException("stream is closed")
         try:
@@ -314,14 +303,10 @@ class _Body(InputStream):
 
 @functools.cache
 def _tls() -> ssl.SSLContext:
-    import ssl
-
     return ssl.create_default_context()
 
 
 def _failure(error: Exception) -> IOException:
-    from http.client import IncompleteRead, RemoteDisconnected
-
     match error:
         case ConnectionRefusedError():
             return ConnectException("Connection refused")

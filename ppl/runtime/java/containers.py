@@ -1,7 +1,5 @@
 """What lists, sets and views of maps share, and java.util.Collections."""
 
-from __future__ import annotations
-
 from collections import abc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any

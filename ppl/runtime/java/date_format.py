@@ -1,7 +1,5 @@
 """java.text.SimpleDateFormat, in English."""
 
-from __future__ import annotations
-
 import functools
 import re
 

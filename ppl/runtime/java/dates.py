@@ -1,7 +1,5 @@
 """Date, Calendar, TimeZone and Locale. Zones have a fixed offset, and the default is UTC."""
 
-from __future__ import annotations
-
 import enum
 import re
 import time

@@ -1,7 +1,5 @@
 """java.text.DecimalFormat, in English and without exponents."""
 
-from __future__ import annotations
-
 import math
 import re
 from decimal import ROUND_HALF_EVEN, Decimal

@@ -1,22 +1,19 @@
 """Reading XML and querying it with dom4j. The only change allowed is to declare a prefix."""
 
-from __future__ import annotations
-
 import functools
 import re
 import threading
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.lists import ArrayList
 from ppl.runtime.java.readers import Reader, StringReader
 from ppl.runtime.java.throwables import IllegalArgumentException, JavaException, RuntimeException
 from ppl.runtime.java.utf16 import from_units, to_units
-
-if TYPE_CHECKING:
-    from ppl.runtime.xml import nodes
-    from ppl.runtime.xml.query import Query
+lazy from ppl.runtime.xml import nodes
+lazy from ppl.runtime.xml.nodes import DocumentNode, MarkupNode
+lazy from ppl.runtime.xml.parsing import XmlError, parse
+lazy from ppl.runtime.xml.query import Query
 
 # To dom4j, a declaration that was added is a child of its element.
 _MAY_SELECT_DECLARATION = re.compile(r"node\s*\(|namespace\s*::|//\s*\.")
@@ -82,8 +79,6 @@ class Node:
         raise Unsupported("an XPath that starts at neither a document nor an element")
 
     def _wrap(self, node: nodes.Node) -> Node:
-        from ppl.runtime.xml import nodes
-
         if isinstance(node, nodes.DocumentNode):
             return Document(node, self.notes)
         is_element = isinstance(node, nodes.MarkupNode) and isinstance(node.source.tag, str)
@@ -101,8 +96,6 @@ class _Branch(Node):
         return super().as_xml()
 
     def _evaluate(self, expression: str) -> list[nodes.Node] | str | float | bool:
-        from ppl.runtime.xml.parsing import XmlError
-
         if self.notes.added and _MAY_SELECT_DECLARATION.search(expression):
             raise Unsupported(f"the XPath {expression}, on a document that was changed,")
         prefixes = tuple((self.notes.added | self.node.source.nsmap).items())
@@ -122,8 +115,6 @@ class Document(_Branch):
         return ""
 
     def root(self) -> Element:
-        from ppl.runtime.xml.nodes import MarkupNode
-
         return Element(MarkupNode(self.node.source), self.notes)
 
 
@@ -148,8 +139,6 @@ class Element(_Branch):
         return next((to_units(v) for key, v in items if key.rpartition("}")[2] == name), None)
 
     def _children(self, name: str | None) -> list[Element]:
-        from ppl.runtime.xml.nodes import MarkupNode
-
         children = (Element(MarkupNode(n), self.notes) for n in self.node.source.iterchildren("*"))
         return [child for child in children if name is None or child.name() == name]
 
@@ -173,9 +162,6 @@ class SAXReader:
             raise Unsupported("keeping a DTD's declarations")
 
     def read(self, source: Reader) -> Document:
-        from ppl.runtime.xml.nodes import DocumentNode
-        from ppl.runtime.xml.parsing import XmlError, parse
-
         try:
             return Document(DocumentNode(parse(from_units(source.read_rest()))), _Notes())
         except XmlError as error:
@@ -193,9 +179,6 @@ def parse_text(text: str) -> Document:
 
 @functools.lru_cache(maxsize=128)
 def _query(expression: str, prefixes: tuple[tuple[str, str], ...], _thread: int) -> Query:
-    from ppl.runtime.xml.parsing import XmlError
-    from ppl.runtime.xml.query import Query
-
     try:
         return Query(from_units(expression), dict(prefixes))
     except XmlError as error:

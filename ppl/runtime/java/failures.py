@@ -1,11 +1,7 @@
 """BeanShell's undefined value, and failing in the middle of an expression."""
 
-from __future__ import annotations
-
 import enum
-from typing import NoReturn, TypeVar
-
-T = TypeVar("T")
+from typing import NoReturn
 
 
 class _Void(enum.Enum):
@@ -37,13 +33,13 @@ def throw(exception: Exception) -> NoReturn:
     raise exception
 
 
-def present(value: T | None) -> T:
+def present[T](value: T | None) -> T:
     if value is None:
         raise EvalError("a value is null")
     return defined(value)
 
 
-def defined(value: T) -> T:
+def defined[T](value: T) -> T:
     if value is VOID:
         raise EvalError("a variable is undefined")
     return value

@@ -1,14 +1,13 @@
 """java.io.File, on a POSIX system."""
 # ruff: noqa: PTH109, PTH110, PTH112, PTH113, PTH116, PTH208
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import io
 import os
 import re
 from collections.abc import Callable
+lazy import multiprocessing
 
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.throwables import IllegalArgumentException, IOException
@@ -89,7 +88,7 @@ class File:
     def names(self) -> list[str] | None:
         try:
             return [to_units(name) for name in os.listdir(self.native)]
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def files(self) -> list[File] | None:
@@ -186,8 +185,6 @@ def create_temporary(prefix: str, suffix: str | None, folder: File | None = None
 
 def when_run_ends(action: Callable[[], object]) -> None:
     """For deleting files. A worker does not, since it may end before a later step reads them."""
-    import multiprocessing
-
     if multiprocessing.parent_process() is None:
         atexit.register(action)
 

@@ -1,10 +1,9 @@
 """Single precision, and how Java 17 reads and prints floating-point numbers."""
 
-from __future__ import annotations
-
 import math
 import re
 import struct
+lazy from decimal import Decimal
 
 from ppl.runtime.java.throwables import NumberFormatException
 
@@ -32,11 +31,9 @@ def nearest_float(number: str | int) -> float:
     rounded = single(value)
     # Only a double halfway between two floats can have lost what decides between them.
     other = 2 * value - rounded
-    if rounded != value and single(other) == other and math.isfinite(other):
-        from decimal import Decimal
-
-        if (exact := Decimal(number)) != value:
-            return min(rounded, other) if exact < value else max(rounded, other)
+    is_halfway = rounded != value and single(other) == other and math.isfinite(other)
+    if is_halfway and (exact := Decimal(number)) != value:
+        return min(rounded, other) if exact < value else max(rounded, other)
     return rounded
 
 

@@ -1,7 +1,5 @@
 """String.format, for the conversions s, d, x, o, c, b, f, e, n and %."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

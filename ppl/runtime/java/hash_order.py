@@ -3,8 +3,6 @@
 Look-ups go to a dict. These tables only replay what was added and removed, once order is needed.
 """
 
-from __future__ import annotations
-
 from itertools import chain
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Java's whole numbers: wrapping, division, parsing and printing."""
 
-from __future__ import annotations
-
 import math
 import unicodedata
 

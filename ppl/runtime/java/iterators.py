@@ -1,7 +1,5 @@
 """Java's iterators, and BeanShell's loop over them."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import abc
 from typing import Any

@@ -1,7 +1,5 @@
 """Lists that show part of another list, or an array."""
 
-from __future__ import annotations
-
 from collections import abc
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -1,7 +1,5 @@
 """Java's lists. The usual ones are Python lists, so that adding and measuring cost nothing."""
 
-from __future__ import annotations
-
 from collections import abc
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any

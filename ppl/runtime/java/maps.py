@@ -1,7 +1,5 @@
 """Java's maps, and the views that they give."""
 
-from __future__ import annotations
-
 from collections import abc
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The methods of Math whose results Java defines to the last bit."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """What every Java object can do."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ppl.runtime.java.floats import double_text

@@ -1,7 +1,5 @@
 """Taverna's values as a script sees them, and what its variables give to the output ports."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

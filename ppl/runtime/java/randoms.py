@@ -1,7 +1,5 @@
 """java.util.Random, whose sequence for each seed is part of Java's specification."""
 
-from __future__ import annotations
-
 import os
 
 from ppl.runtime.java.integers import int32, int64

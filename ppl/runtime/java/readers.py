@@ -1,7 +1,5 @@
 """The character readers of java.io."""
 
-from __future__ import annotations
-
 import codecs
 import re
 

@@ -1,7 +1,5 @@
 """Java's sets. Each is the keys of a map."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The byte streams of java.io."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sized
 
 from ppl.runtime.java import charsets

@@ -1,13 +1,12 @@
 """The methods of String that are not Python's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ppl.runtime.java import characters
 from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.throwables import IllegalArgumentException, StringIndexOutOfBoundsException
 from ppl.runtime.java.utf16 import to_units
+lazy from ppl.runtime.java.charsets import decode
 
 _CONTROLS = "".join(map(chr, range(0x21)))
 
@@ -100,8 +99,6 @@ def from_chars(units: list[str], offset: int, count: int) -> str:
 
 
 def from_bytes(data: bytearray, offset: int, count: int, charset: str = "UTF-8") -> str:
-    from ppl.runtime.java.charsets import decode
-
     decode(bytearray(), charset)
     if offset < 0 or count < 0 or offset + count > len(data):
         raise StringIndexOutOfBoundsException(f"offset {offset}, count {count}, length {len(data)}")

@@ -1,7 +1,5 @@
 """System and Thread. A script's output goes to standard error, never to a data stream."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -13,6 +11,7 @@ from ppl.runtime.java.failures import EvalError
 from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.throwables import IllegalArgumentException
 from ppl.runtime.java.utf16 import to_units, well_formed
+lazy from ppl.runtime.java.formatter import format_text
 
 PROPERTIES = {
     "line.separator": "\n",
@@ -32,8 +31,6 @@ class Console:
         self.write(f"{to_string(value)}\n")
 
     def write_formatted(self, template: str, arguments: Sequence[object] | None) -> Console:
-        from ppl.runtime.java.formatter import format_text
-
         self.write(format_text(template, arguments))
         return self
 

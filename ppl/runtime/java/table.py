@@ -29,20 +29,18 @@ kind of content: anything, what can be hashed, and what can be sorted. `V` is a 
 `add(E)` stores, `E get(int)` fetches, `Iterator<E>` is a view and `ArrayList<String>` a new list.
 """
 
-from __future__ import annotations
-
 import importlib
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, TypeAlias
+from typing import Any
 
 from ppl.runtime.activities.base import Effect
 from ppl.runtime.frozen import Frozen
 from ppl.runtime.java.throwables import Throwable
 
-Implementation: TypeAlias = str | Callable[..., Any] | Enum | None
+type Implementation = str | Callable[..., Any] | Enum | None
 
 
 class Member(Frozen):

@@ -1,7 +1,5 @@
 """Java's exceptions. A subclass names its package, and then that package's table lists it."""
 
-from __future__ import annotations
-
 import sys
 from typing import ClassVar
 

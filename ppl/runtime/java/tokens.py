@@ -1,7 +1,5 @@
 """StringTokenizer and Scanner."""
 
-from __future__ import annotations
-
 import re
 from contextlib import closing
 from functools import lru_cache
@@ -12,6 +10,7 @@ from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.iterators import Iterator
 from ppl.runtime.java.throwables import IllegalStateException, NoSuchElementException
 from ppl.runtime.java.utf16 import from_units, has_surrogates, to_units
+lazy from ppl.runtime.java.streams import FileInputStream
 
 if TYPE_CHECKING:
     from ppl.runtime.java.files import File
@@ -84,8 +83,6 @@ class Scanner:
 
 
 def scan_file(file: File) -> Scanner:
-    from ppl.runtime.java.streams import FileInputStream
-
     with closing(FileInputStream(file)) as stream:
         try:
             return Scanner(to_units(stream.read_all().decode()))

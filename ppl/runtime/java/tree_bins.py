@@ -1,11 +1,9 @@
 """A crowded bucket of a HashMap becomes a red-black tree, whose shape decides the order of keys."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 # A key after its spread hash.
-Item: TypeAlias = tuple[int, Any]
+type Item = tuple[int, Any]
 
 
 class _Node:

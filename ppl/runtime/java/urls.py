@@ -1,7 +1,5 @@
 """java.net.URL and URI, and the form encoding of URLEncoder and URLDecoder."""
 
-from __future__ import annotations
-
 import re
 import string
 from dataclasses import dataclass, replace
@@ -11,6 +9,7 @@ from ppl.runtime.java import charsets
 from ppl.runtime.java.failures import EvalError, Unsupported
 from ppl.runtime.java.files import File
 from ppl.runtime.java.throwables import IllegalArgumentException, IOException
+lazy from ppl.runtime.java.connections import open_stream
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "file": -1}
 _OTHER_PROTOCOLS = ("jar", "jmod", "jrt", "mailto")
@@ -59,8 +58,6 @@ class URL:
         return _DEFAULT_PORTS[self.protocol]
 
     def content(self) -> bytes:
-        from ppl.runtime.java.connections import open_stream
-
         if self.protocol not in ("http", "https"):
             raise EvalError(f"the URL {self} is no Taverna value")
         return bytes(open_stream(self).read_all())

@@ -4,8 +4,6 @@ Lengths, indexes, order and hashes are then Java's at no cost. Text is converted
 and leaves the script, and only characters beyond U+FFFF change.
 """
 
-from __future__ import annotations
-
 import re
 
 _SUPPLEMENTARY = re.compile("[\U00010000-\U0010ffff]")

@@ -4,8 +4,6 @@ They buffer exactly as Java's do, because a script that forgets to close a file 
 had been passed on by then.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Self
 

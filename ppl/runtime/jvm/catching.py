@@ -4,8 +4,6 @@ JPype ends the process if an exception that reaches Python has half of a surroga
 message. For the same exception as a method's result, it only raises UnicodeDecodeError.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from jpype import JClass

@@ -1,7 +1,5 @@
 """Taverna's values as the Java objects that a script sees, and back. Needs a running machine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -4,8 +4,6 @@ Both begin by calling one native method, which is bound here to a function that 
 manager would do the same, but Java 17 warns about it and Java 24 has none.
 """
 
-from __future__ import annotations
-
 import ctypes
 import threading
 from ctypes import CFUNCTYPE, POINTER, byref, c_char_p, c_int, c_void_p

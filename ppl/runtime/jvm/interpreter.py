@@ -5,8 +5,6 @@ as it is reached. Here the statements are parsed once and run as one block in th
 A syntax error is kept until control reaches it.
 """
 
-from __future__ import annotations
-
 import re
 import threading
 from collections.abc import Sequence

@@ -4,8 +4,6 @@ Python runs a signal's handler only between two steps of its main thread, and a 
 one step. So another thread hears of the signal, and ends that call if it does not end by itself.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
@@ -15,12 +13,12 @@ import time
 from types import FrameType
 from typing import Any
 
+lazy from jpype import JClass
+
 _PATIENCE = 1.0
 
 
 def watch() -> None:
-    from jpype import JClass
-
     if threading.current_thread() is not threading.main_thread():
         return
     heard, told = os.pipe()

@@ -1,7 +1,5 @@
 """Finds the jar files that scripts need: in the user's folders, or else in a Maven repository."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 import re
@@ -10,6 +8,8 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+lazy from lxml import etree
 
 from ppl.runtime.errors import UsageError
 from ppl.runtime.extras import install_command
@@ -159,8 +159,6 @@ def _ask_maven(coordinates: re.Match[str]) -> list[Path]:
 
 
 def _ask_jgo(jar: str, cache: Path) -> list[Path]:
-    from lxml import etree
-
     # jgo does not read Maven's settings, and would go past the user's mirror.
     settings = Path.home() / ".m2" / "settings.xml"
     if settings.is_file() and etree.parse(settings).find(".//{*}mirror") is not None:

@@ -1,7 +1,5 @@
 """This process's one Java virtual machine, and a class loader for each set of jars."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import importlib.util
@@ -12,8 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+lazy import jpype
+lazy import jpype.config
+lazy from jpype import JClass, JString
+
 from ppl.runtime.errors import UsageError
 from ppl.runtime.extras import install_command
+lazy from ppl.runtime.java.files import when_run_ends
+lazy from ppl.runtime.jvm import exits, interrupts
 
 _OPTIONS = (
     "-Dfile.encoding=UTF-8",
@@ -35,11 +39,9 @@ def missing() -> str | None:
     """What JVM mode lacks on this computer, if anything. Starts no JVM."""
     if importlib.util.find_spec("jpype") is None:
         return f"JPype is not installed ({install_command('jvm')})"
-    import jpype
-
     try:
         jpype.getDefaultJVMPath()
-    except (jpype.JVMNotFoundException, jpype.JVMNotSupportedException):
+    except jpype.JVMNotFoundException, jpype.JVMNotSupportedException:
         return "Java was not found (install Java 17, or set JAVA_HOME)"
     return None
 
@@ -53,8 +55,6 @@ def class_loader(jars: tuple[Path, ...]) -> Any:
 
 @functools.cache
 def _loader(jars: tuple[Path, ...]) -> Any:
-    from jpype import JClass
-
     urls = [JClass("java.io.File")(str(jar)).toURI().toURL() for jar in jars]
     return JClass("java.net.URLClassLoader")(urls)
 
@@ -63,12 +63,6 @@ def _loader(jars: tuple[Path, ...]) -> Any:
 def _start() -> None:
     if lack := missing():
         raise UsageError(f"A script needs JVM mode, but {lack}")
-    import jpype
-    import jpype.config
-
-    from ppl.runtime.java.files import when_run_ends
-    from ppl.runtime.jvm import exits, interrupts
-
     if jpype.isJVMStarted():
         raise UsageError("JVM mode must start Java itself, but JPype is already running here")
     library = jpype.getDefaultJVMPath()
@@ -104,8 +98,6 @@ def _utf8_locale() -> Iterator[None]:
 
 def _open_every_package() -> None:
     """BeanShell predates modules. Once a script declares a class, it reaches into all it calls."""
-    from jpype import JClass, JString
-
     opener = JClass("java.lang.Module").class_.getDeclaredMethod(
         "implAddOpensToAllUnnamed", JString
     )

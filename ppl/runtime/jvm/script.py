@@ -1,12 +1,11 @@
 """The activity for a script that runs in real BeanShell."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 
 from ppl.runtime.activities.base import Activity, Effect, Invoke, Needs, Workspace
 from ppl.runtime.jvm import jars, machine
+lazy from ppl.runtime.jvm.interpreter import Interpreter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,8 +19,6 @@ class JvmScript(Activity):
 
     def open(self, workspace: Workspace) -> Invoke:
         loader = machine.class_loader(workspace.jars or jars.resolve(self.needs().jars))
-        from ppl.runtime.jvm.interpreter import Interpreter
-
         return Interpreter(self.text, self.inputs, self.outputs, loader)
 
     def effects(self) -> Effect:

@@ -1,12 +1,11 @@
 """A script in column mode."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from ppl.runtime.activities.base import Activity, Effect, Invoke, Kernel, ListRule, Needs, Workspace
 from ppl.runtime.kernels.tree import Formula
+lazy from ppl.runtime.kernels.evaluate import kernel_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,8 +22,6 @@ class ColumnScript(Activity):
         return self.fallback.open(workspace)
 
     def kernel(self) -> Kernel:
-        from ppl.runtime.kernels.evaluate import kernel_of
-
         return kernel_of(self.formula, self.inputs, self.outputs)
 
     def effects(self) -> Effect:

@@ -1,19 +1,17 @@
 """Moving between Arrow arrays and the NumPy views of their buffers."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-Array: TypeAlias = Any
+type Array = Any
 # An array, or a scalar that stands for the same value in every row.
-Column: TypeAlias = Any
-Ints: TypeAlias = npt.NDArray[np.int64]
-Bytes: TypeAlias = npt.NDArray[np.uint8]
-Mask: TypeAlias = npt.NDArray[np.bool_]
+type Column = Any
+type Ints = npt.NDArray[np.int64]
+type Bytes = npt.NDArray[np.uint8]
+type Mask = npt.NDArray[np.bool_]
 
 TEXT = pa.large_string()
 

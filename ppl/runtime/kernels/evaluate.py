@@ -5,8 +5,6 @@ then the items of each loop. An expression is evaluated once, in the outermost s
 its variables, and its values are then spread over the rows of the scopes within.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Building, reading and reducing lists."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

@@ -1,7 +1,5 @@
 """Java's arithmetic, comparisons and conversions. An int is int32, a long int64."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
 

@@ -1,7 +1,5 @@
 """Matching and extracting with regular expressions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

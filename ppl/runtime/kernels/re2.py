@@ -4,8 +4,6 @@ Both prefer the leftmost match, then earlier options and longer or shorter repea
 on repeating what may be empty, and RE2 has no lookaround, back references or atomic parts.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
@@ -79,7 +77,7 @@ def is_valid(pattern: str) -> bool:
     """Whether Java is known to accept the pattern."""
     try:
         regex.parse(pattern)
-    except (regex.PatternSyntaxError, regex.UntranslatableError):
+    except regex.PatternSyntaxError, regex.UntranslatableError:
         return False
     return True
 
@@ -88,7 +86,7 @@ def is_valid(pattern: str) -> bool:
 def translate(pattern: str) -> Translation | None:
     try:
         java = regex.compile_pattern(pattern)
-    except (regex.PatternSyntaxError, regex.UntranslatableError):
+    except regex.PatternSyntaxError, regex.UntranslatableError:
         return None
     return Translation(java) if all(map(_agrees, tree.walk(java.tree.root))) else None
 

@@ -1,14 +1,9 @@
 """The table of the functions that a formula calls."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from ppl.runtime.kernels.arrays import Array
-
-_Body = TypeVar("_Body", bound=Callable[..., Array])
 
 
 @dataclass(frozen=True)
@@ -25,10 +20,10 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def function(
+def function[Body: Callable[..., Array]](
     name: str = "", *, fixed: int = 0, symmetric: bool = False
-) -> Callable[[_Body], _Body]:
-    def register(body: _Body) -> _Body:
+) -> Callable[[Body], Body]:
+    def register(body: Body) -> Body:
         FUNCTIONS[name or body.__name__] = Function(body, fixed, symmetric)
         return body
 

@@ -1,7 +1,5 @@
 """`String.replaceAll` and `replaceFirst`."""
 
-from __future__ import annotations
-
 import pyarrow.compute as pc
 
 from ppl.runtime.java.regex import UntranslatableError
@@ -45,7 +43,7 @@ def _rewrite(translation: re2.Translation, replacement: str, shift: int) -> str:
     """The replacement in RE2's syntax, with `shift` added to the number of each group."""
     try:
         parts = list(translation.java.replacement_parts(replacement))
-    except (Throwable, UntranslatableError):
+    except Throwable, UntranslatableError:
         raise Unsupported from None
     numbers = [part for part in parts if isinstance(part, int)]
     if not all(translation.can_capture(n) and n + shift <= _LAST_REFERENCE for n in numbers):

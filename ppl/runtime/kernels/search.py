@@ -3,8 +3,6 @@
 Arrow searches a byte at a time. Comparing a whole buffer in NumPy is up to twenty times as fast.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ppl.runtime.kernels.arrays import Array, Bytes, Ints, Unsupported, cut, open_text, owners

@@ -1,7 +1,5 @@
 """`String.split`, and a single piece of its result."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

@@ -1,7 +1,5 @@
 """The methods of java.lang.String that take no regular expression."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

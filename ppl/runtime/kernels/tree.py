@@ -4,15 +4,11 @@ An expression stands for one value a row. Where the script would throw, or a ker
 Java's result, that value is unknown (an Arrow null), and so is whatever needs it.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar, TypeVar, dataclass_transform
-
-_Node = TypeVar("_Node", bound="Expr")
+from typing import Any, ClassVar, dataclass_transform
 
 
 class Expr:
@@ -47,7 +43,7 @@ class Expr:
 
 
 @dataclass_transform(frozen_default=True)
-def node(cls: type[_Node]) -> type[_Node]:
+def node[NodeT: Expr, Node: "Expr"](cls: type[NodeT]) -> type[NodeT]:
     """A frozen dataclass that keeps the cached hash."""
     cls.__hash__ = Expr.__hash__  # type: ignore[method-assign]
     return dataclass(frozen=True)(cls)

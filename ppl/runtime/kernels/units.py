@@ -1,7 +1,5 @@
 """Converting between positions in UTF-8 buffers and Java's, which count UTF-16 units."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ppl.runtime.kernels.arrays import Bytes, Ints, Mask, running_total

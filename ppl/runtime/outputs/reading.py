@@ -1,7 +1,5 @@
 """Reads outputs in the jsonl format back."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path

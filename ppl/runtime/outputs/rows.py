@@ -4,8 +4,6 @@ An error or an empty list may stand at a shorter index than the leaves. Its inde
 with -1.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
 

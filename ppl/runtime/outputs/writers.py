@@ -1,13 +1,14 @@
 """One writer for each output format. A writer makes its file only once it has something to say."""
 
-from __future__ import annotations
-
 import json
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
 
 from ppl.runtime.data.columns import offsets_of, to_arrow
 from ppl.runtime.data.indexes import Table
@@ -15,9 +16,6 @@ from ppl.runtime.errors import RunError
 from ppl.runtime.outputs.rows import short_key
 from ppl.runtime.storage import arrow_file
 from ppl.runtime.values import Error, Value, to_json
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 # For fewer rows, Python is quicker than Arrow.
 _FEW = 512
@@ -31,9 +29,6 @@ def bytes_of(array: pa.Array) -> Any:
 
 
 def join_texts(*pieces: pa.Array | str) -> pa.Array:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     arguments = (
         pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*pieces, "")
     )
@@ -41,8 +36,6 @@ def join_texts(*pieces: pa.Array | str) -> pa.Array:
 
 
 def escape_json(text: pa.Array) -> pa.Array:
-    import pyarrow.compute as pc
-
     data = bytes_of(text)
     special = np.unique(data[(data < 0x20) | (data == ord('"')) | (data == ord("\\"))])
     # The backslash has the highest code of these, and must be escaped first.
@@ -120,8 +113,6 @@ class JsonLinesWriter(_TextWriter):
         return line.encode(errors="backslashreplace")
 
     def _encode_text(self, rows: Table) -> pa.Array:
-        import pyarrow as pa
-
         text = escape_json(rows.column.array)
         levels = (to_arrow(level).cast(pa.large_string()) for level in rows.rows.T)
         index = [piece for level in levels for piece in (", ", level)][1:]
@@ -157,9 +148,6 @@ class ParquetWriter(Writer):
     suffix = ".parquet"
 
     def _open(self) -> Any:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
         fields = {
             "index": pa.list_(pa.int64()),
             "value": pa.large_string(),
@@ -175,8 +163,6 @@ class ParquetWriter(Writer):
         return written
 
     def _write(self, rows: Table) -> None:
-        import pyarrow as pa
-
         index, column = rows
         text: dict[int, Value] = {}
         binary: list[bytes | None] = [None] * column.size

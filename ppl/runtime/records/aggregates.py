@@ -1,7 +1,5 @@
 """Sum, mean and count. All three combine to a total and a count for each key."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

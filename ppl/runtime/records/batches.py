@@ -5,8 +5,6 @@ or a `Batch`, such as `Keyed` or the reads of a BAM file. Per-record operations 
 difference. Batches are pickled when they are stored between stages.
 """
 
-from __future__ import annotations
-
 import pickle
 import sys
 from abc import ABC, abstractmethod
@@ -14,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from itertools import chain
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import cloudpickle
 import numpy as np
@@ -50,7 +48,7 @@ class Batch(ABC):
         """This batch, then the others. None if they cannot be one, as with different headers."""
 
 
-Values: TypeAlias = "list[Any] | np.ndarray[Any, Any] | pa.Array | pa.RecordBatch | Batch"
+type Values = list[Any] | np.ndarray[Any, Any] | pa.Array | pa.RecordBatch | Batch
 
 
 @dataclass(frozen=True)
@@ -156,7 +154,9 @@ def concat(batches: Sequence[Values]) -> Values:
 def unshared(batch: Values) -> Values:
     """A batch whose records can be changed without changing these."""
     if isinstance(batch, Keyed):
-        return batch._with(list(map(unshared, batch.key_parts)), unshared(batch.values), batch.weights)
+        return batch._with(
+            list(map(unshared, batch.key_parts)), unshared(batch.values), batch.weights
+        )
     if isinstance(batch, np.ndarray):
         return batch.copy()
     if not isinstance(batch, list):

@@ -1,7 +1,5 @@
 """Runs a Taverna workflow on each record of a pipeline."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -52,8 +50,8 @@ class RunningWorkflow:
                 len(batch)
             )
         if embedded.input:
-            is_text = isinstance(batch, pa.Array) and batch.type == pa.large_string()
-            if is_text and not (depth or batch.null_count):
+            is_text = isinstance(batch, pa.LargeStringArray) and not batch.null_count
+            if is_text and not depth:
                 return Column.from_arrow(batch)
             return self._column(records(batch), port, depth)
         rows = records(batch)

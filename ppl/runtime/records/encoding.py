@@ -1,7 +1,5 @@
 """Records as JSON and as lines of text."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 from collections.abc import Set
@@ -22,7 +20,7 @@ def _plain(value: Any) -> Any:
     for method in ("tolist", "isoformat", "to_string"):
         if hasattr(value, method):
             return getattr(value, method)()
-    if type(value).__str__ is object.__str__:
+    if type(value).__str__ is object.__str__:  # type: ignore[comparison-overlap]
         raise RunError(
             f"a {type(value).__name__} cannot be saved. Map it to text, a list or a dict."
         )

@@ -3,17 +3,14 @@
 Until the end a sum is kept as a few floats, which add up to it exactly.
 """
 
-from __future__ import annotations
-
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions
 
-Floats: TypeAlias = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 _PRECISION = 53
 

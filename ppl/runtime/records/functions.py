@@ -1,7 +1,5 @@
 """Calls an operation's function: per record or per batch, with its errors made plain."""
 
-from __future__ import annotations
-
 import copy
 import inspect
 import traceback

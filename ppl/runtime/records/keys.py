@@ -1,10 +1,8 @@
 """Keys as Arrow arrays, so that they can be sorted and compared a batch at a time."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +13,7 @@ from ppl.runtime.errors import RunError
 from ppl.runtime.records.batches import Batch, Keyed, Values, records
 
 # A key's parts. A key that is no tuple has one.
-Bound: TypeAlias = tuple[Any, ...]
+type Bound = tuple[Any, ...]
 
 KEY_RULE = "Keys must all be text, all numbers, all booleans, or tuples that are alike"
 

@@ -1,16 +1,14 @@
 """What a pipeline's operations are, as parts of a plan. Nothing here loads Arrow or NumPy."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from ppl.runtime.formats.base import Loader, Saver
     from ppl.runtime.steps import Step
 
-Aggregate: TypeAlias = Literal["sum", "mean", "count"]
+type Aggregate = Literal["sum", "mean", "count"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,6 @@ class Execute:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
-Operator: TypeAlias = Function | Sort | Embedded
+type Operator = Function | Sort | Embedded
 # Without one, a group's records simply come out in key order.
-Reducer: TypeAlias = Function | Execute | Aggregate | None
+type Reducer = Function | Execute | Aggregate | None

@@ -1,7 +1,5 @@
 """Joins and crosses: operations that pair the records of two collections."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,7 +35,7 @@ def _matches(left: Keyed, right: Keyed) -> tuple[Positions, Positions]:
         found = wanted.append_column("row", pa.array(np.arange(len(wanted)))).join(
             distinct, names, join_type="inner", use_threads=False
         )
-    except (pa.ArrowException, KeyError):
+    except pa.ArrowException, KeyError:
         raise RunError(f"{keys.KEY_RULE}, on both sides of a join") from None
     rows, groups = found["row"].to_numpy(), found["group"].to_numpy()
     first, counts = np.zeros((2, len(wanted)), np.int64)

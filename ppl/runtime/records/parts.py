@@ -1,7 +1,5 @@
 """Stored records: pickled batches, one after another in a file."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass

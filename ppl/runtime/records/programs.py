@@ -1,7 +1,5 @@
 """Runs an external program on each group."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
@@ -35,7 +33,7 @@ def _write_group(execute: Execute, batches: Iterator[Values], folder: Path) -> P
             writer.write(batch)
         note = writer.close()
     with whole.open("wb") as file:
-        execute.saver.join([Piece(partial(piece.open, "rb"), note)], file)
+        execute.saver.join([Piece.at(piece, note)], file)
     piece.unlink()
     return whole
 

@@ -1,7 +1,5 @@
 """One running task of a pipeline, as its operations see it."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Writes a pipeline's records as an output."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any

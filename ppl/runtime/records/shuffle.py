@@ -5,8 +5,6 @@ them, and merges that range a wave at a time. So keys come in order, a key's val
 of the input, and a key with more values than fit in memory is streamed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, pairwise
 from operator import itemgetter

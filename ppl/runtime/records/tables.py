@@ -1,12 +1,11 @@
 """Writes a task's records as a Parquet file."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats.rows import Rows
@@ -59,8 +58,6 @@ class TableWriter:
             ) from None
 
     def _append(self, table: pa.Table) -> None:
-        import pyarrow.parquet as pq
-
         if self._writer is not None:
             written = self._writer.schema.empty_table()
             table = _united(written, table)

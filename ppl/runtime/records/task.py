@@ -1,15 +1,11 @@
 """What an operation or a loader can ask of the task that runs it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from ppl.runtime.errors import UsageError
-
-T = TypeVar("T", covariant=True)
 
 
 class RunningTask(Protocol):
@@ -32,7 +28,7 @@ def count(event: str, amount: int = 1) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Side(Generic[T]):
+class Side[T]:
     """A side file, a parameter or a small result. A task opens it once, on first use."""
 
     name: str
@@ -50,6 +46,6 @@ class Side(Generic[T]):
         return self
 
 
-def resolved(setting: T | Side[T]) -> T:
+def resolved[T](setting: T | Side[T]) -> T:
     """For a setting that may be given directly, as in a unit test, or as a side value."""
     return setting.value if isinstance(setting, Side) else setting

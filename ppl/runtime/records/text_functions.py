@@ -1,7 +1,5 @@
 """Python's own functions on text, as Arrow kernels that give the same results for a whole batch."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

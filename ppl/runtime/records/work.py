@@ -1,7 +1,5 @@
 """Runs a pipeline's stage: batches from its source are pushed through its operations."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing

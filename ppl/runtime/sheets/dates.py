@@ -1,7 +1,5 @@
 """An Excel date as its cell's format shows it, in English."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime, timedelta
 

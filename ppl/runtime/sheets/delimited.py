@@ -1,7 +1,5 @@
 """CSV in Taverna's dialect. The csv module cannot trim a field only where it has no quotes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,13 +1,17 @@
 """Excel and OpenDocument files. Excel's need libraries that reveal each cell's number format."""
 
-from __future__ import annotations
-
 import datetime
 import io
 import re
 import warnings
 from collections.abc import Callable
 from typing import Any
+lazy import zipfile
+
+lazy import openpyxl
+lazy import xlrd
+lazy from openpyxl.utils.datetime import MAC_EPOCH, to_excel
+lazy from python_calamine import CalamineWorkbook
 
 from ppl.runtime.java import floats
 from ppl.runtime.sheets import Row
@@ -23,8 +27,6 @@ def reader_for(content: bytes) -> Callable[[bytes], list[Row]] | None:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return _xls
     if content.startswith(b"PK\x03\x04"):
-        import zipfile
-
         return _ods if "content.xml" in zipfile.ZipFile(io.BytesIO(content)).namelist() else _xlsx
     return None
 
@@ -40,8 +42,6 @@ def _date(serial: float, pattern: str, from_1904: bool) -> str | None:
 
 
 def _xls(content: bytes) -> list[Row]:
-    import xlrd
-
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
 
     def text(cell: Any) -> str | None:
@@ -59,9 +59,6 @@ def _xls(content: bytes) -> list[Row]:
 
 
 def _xlsx(content: bytes) -> list[Row]:
-    import openpyxl
-    from openpyxl.utils.datetime import MAC_EPOCH, to_excel
-
     def text(cell: Any) -> str | None:
         match cell.data_type:
             case "d" if cell.value is not None:
@@ -85,8 +82,6 @@ def _xlsx(content: bytes) -> list[Row]:
 
 
 def _ods(content: bytes) -> list[Row]:
-    from python_calamine import CalamineWorkbook
-
     def text(value: Any) -> str | None:
         match value:
             case datetime.date():

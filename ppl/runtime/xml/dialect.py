@@ -1,7 +1,5 @@
 """Rewrites an XPath expression so that libxml2 gives it the meaning that Jaxen does."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Collection, Iterator

@@ -1,7 +1,5 @@
 """What a query selects, with the string value and the XML that dom4j gives each kind of node."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 

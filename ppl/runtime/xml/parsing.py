@@ -5,15 +5,13 @@ instructions that are put around these before parsing keep them apart. Everythin
 a tree skips those markers.
 """
 
-from __future__ import annotations
-
 import re
-from typing import Any, TypeAlias
+from typing import Any
 
 from lxml import etree
 
 # An lxml element, comment or processing instruction.
-Parsed: TypeAlias = Any
+type Parsed = Any
 
 MARKER = "ppl-text"
 _BEFORE_CDATA = "cdata"

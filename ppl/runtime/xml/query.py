@@ -1,7 +1,5 @@
 """XPath 1.0 with Jaxen's results. lxml evaluates it, after a rewrite where the two would differ."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any

@@ -1,9 +1,7 @@
 """An XML tree as dom4j and JDOM hold it: names carry their namespace wherever they are moved."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -59,7 +57,7 @@ class Element:
         )
 
 
-Content: TypeAlias = str | CData | Comment | Instruction | Element
+type Content = str | CData | Comment | Instruction | Element
 
 
 def content_of(node: Parsed) -> Content:

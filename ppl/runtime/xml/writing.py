@@ -1,7 +1,5 @@
 """Writes XML character for character as dom4j's `asXML` and JDOM's `XMLOutputter` do."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType

@@ -1,7 +1,5 @@
 """Adds steps to a plan, with the iteration that their inputs call for."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

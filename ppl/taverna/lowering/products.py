@@ -1,7 +1,5 @@
 """Turns an iteration strategy into rows: one for each job."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

@@ -4,11 +4,8 @@ A merge of distributed lists, or a list that an error may replace as a whole, st
 someone needs its rows. So neither has to be gathered in one task.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from ppl.plan.graph import Plan
 from ppl.runtime.operations import ONCE, Check, Expand, Gate, Group, Merge, Save, Summarize, Union
@@ -28,7 +25,7 @@ class Guarded:
 
 
 # What a link carries. A bare name is a column.
-Flow: TypeAlias = str | Merged | Guarded
+type Flow = str | Merged | Guarded
 
 _MOST_PARTS = 100
 

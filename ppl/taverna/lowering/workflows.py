@@ -5,8 +5,6 @@ it is nested, and how it iterates over deeper inputs. As a distributed plan, its
 size.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from ppl.plan.fusion import fuse

@@ -1,7 +1,5 @@
 """Reads a workflow file into the model. Its content decides the format, never its name."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from ppl.taverna.model import Document
@@ -9,6 +7,7 @@ from ppl.taverna.readers import archives
 from ppl.taverna.readers.archives import is_unpacked_bundle
 from ppl.taverna.readers.documents import parse_xml, read_limited, unreadable
 from ppl.taverna.readers.t2flow import T2flow
+lazy from ppl.taverna.readers.bundle.workflows import Bundle
 
 __all__ = ["is_unpacked_bundle", "read"]
 
@@ -32,7 +31,4 @@ def read(path: Path) -> Document:
 
 
 def _read_bundle(archive: archives.Archive) -> Document:
-    # rdflib takes longer to import than a .t2flow takes to read.
-    from ppl.taverna.readers.bundle.workflows import Bundle
-
     return Bundle(archive).document()

@@ -1,7 +1,5 @@
 """The files of a bundle, zipped or unpacked. They are read in place, and nothing else is."""
 
-from __future__ import annotations
-
 import io
 import zipfile
 import zlib

@@ -1,10 +1,8 @@
 """The configuration of each kind of activity, as a .t2flow holds it: a serialised Java bean."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ppl.runtime.activities.base import Port
 from ppl.taverna.diagnostics import Position, WorkflowError
@@ -15,10 +13,13 @@ from ppl.taverna.services.constant import Constant
 from ppl.taverna.services.external import External
 from ppl.taverna.services.faulty import Misconfigured
 from ppl.taverna.services.script import Script
+lazy from ppl.runtime.activities.spreadsheet import Span
+lazy from ppl.taverna.services import splitter, tool
+lazy from ppl.taverna.services.rest import Rest
+lazy from ppl.taverna.services.spreadsheet import Spreadsheet
+lazy from ppl.taverna.services.xpath import XPath
 
 # Most services are imported where they are read, so that a workflow pays only for its own kinds.
-if TYPE_CHECKING:
-    from ppl.runtime.activities.spreadsheet import Span
 
 COORDINATES = ("groupId", "artifactId", "version")
 
@@ -85,20 +86,14 @@ def _script(bean: Element) -> Service:
 
 
 def _tool(bean: Element) -> Service:
-    from ppl.taverna.services import tool
-
     return tool.from_bean(bean)
 
 
 def _xpath(bean: Element) -> Service:
-    from ppl.taverna.services.xpath import XPath
-
     return XPath(_text(bean, "xpathExpression"), dict(_pairs(bean, "xpathNamespaceMap")))
 
 
 def _rest(bean: Element) -> Service:
-    from ppl.taverna.services.rest import Rest
-
     accept = bean.findtext("acceptsHeaderValue")
     headers = {"Accept": accept} if accept else {}
     return Rest(
@@ -112,8 +107,6 @@ def _rest(bean: Element) -> Service:
 
 
 def _spreadsheet(bean: Element) -> Service:
-    from ppl.taverna.services.spreadsheet import Spreadsheet
-
     return Spreadsheet(
         rows=_span(bean, "rowRange"),
         columns=_span(bean, "columnRange"),
@@ -127,16 +120,12 @@ def _spreadsheet(bean: Element) -> Service:
 
 
 def _span(bean: Element, path: str) -> Span:
-    from ppl.runtime.activities.spreadsheet import Span
-
     excluded = bean.iterfind(f"{path}/excludes/*")
     excludes = tuple(Span(int(_text(e, "start")), int(_text(e, "end"))) for e in excluded)
     return Span(int(_text(bean, f"{path}/start")), int(_text(bean, f"{path}/end")), excludes)
 
 
 def _splitter(direction: Literal["input", "output"], bean: Element) -> Service:
-    from ppl.taverna.services import splitter
-
     description = parse_xml(_text(bean, "wrappedTypeXML").encode())
     return splitter.from_description(
         direction, description, _ports(bean, "inputs"), _ports(bean, "outputs")

@@ -1,12 +1,10 @@
 """The settings of a processor's dispatch layers, which both formats call by the same names."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from ppl.taverna.diagnostics import Position
 from ppl.taverna.model import Retry
-from ppl.taverna.readers.documents import Number, number
+from ppl.taverna.readers.documents import number
 
 
 def retry(settings: Mapping[str, object], position: Position) -> Retry:
@@ -23,7 +21,7 @@ def max_jobs(settings: Mapping[str, object], position: Position) -> int:
     return max(1, _setting(settings, name, 1, position))
 
 
-def _setting(
+def _setting[Number: (int, float)](
     settings: Mapping[str, object], name: str, default: Number, position: Position
 ) -> Number:
     return number(type(default), settings.get(name, default), name, position)

@@ -1,17 +1,14 @@
 """Turns a stranger's bytes into an XML tree, and says what is wrong when it cannot."""
 
-from __future__ import annotations
-
 import math
-from typing import IO, Any, TypeAlias, TypeVar, cast
+from typing import IO, Any, cast
 
 from lxml import etree
 
 from ppl.taverna import limits
 from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
 
-Element: TypeAlias = etree._Element
-Number = TypeVar("Number", int, float)
+type Element = etree._Element
 
 # libxml2's code for it.
 _NO_MEMORY = 2
@@ -51,7 +48,7 @@ def parse_xml(content: bytes, entry: str = "") -> Element:
     try:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
-        if error.code == _NO_MEMORY:
+        if error.code == _NO_MEMORY:  # type: ignore[attr-defined]
             raise MemoryError from None
         fault = error.msg.replace("\n", "")
         raise unreadable(
@@ -71,7 +68,9 @@ def parse_xml(content: bytes, entry: str = "") -> Element:
     return root
 
 
-def number(kind: type[Number], value: object, what: str, position: Position) -> Number:
+def number[Number: (int, float)](
+    kind: type[Number], value: object, what: str, position: Position
+) -> Number:
     """`value`, text or a number from the file, as a `kind` that is not negative."""
     try:
         result = kind(str(value))

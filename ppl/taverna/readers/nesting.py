@@ -1,15 +1,11 @@
 """Resolves references between a file's workflows, however they loop or multiply."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ppl.taverna import limits
 from ppl.taverna.diagnostics import Diagnostic, Position, WorkflowError
 from ppl.taverna.model import Nested, Workflow
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 class _Extent(NamedTuple):
@@ -17,7 +13,7 @@ class _Extent(NamedTuple):
     processors: int
 
 
-class Nesting(Generic[Key]):
+class Nesting[Key: Hashable]:
     """Reads each workflow once, through `read`, which calls `workflow` for those nested in it."""
 
     def __init__(self, read: Callable[[Key], Workflow]) -> None:

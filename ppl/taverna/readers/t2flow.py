@@ -1,7 +1,5 @@
 """Reads Taverna 2's .t2flow: one XML document that holds a workflow and all nested in it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from lxml import etree

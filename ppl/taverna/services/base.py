@@ -1,7 +1,5 @@
 """A service is an activity as the file configures it. Built at a site, it becomes runnable."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """A component: a workflow that is kept in a registry and runs as a nested one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +8,8 @@ from typing import NoReturn
 from ppl.taverna.diagnostics import Diagnostic, WorkflowError
 from ppl.taverna.model import Document
 from ppl.taverna.services.base import Service, Site
+lazy from ppl.taverna.readers import read
+lazy from ppl.taverna.readers.documents import parse_xml
 
 _WORKFLOW_FILES = ("dataflow.t2flow", "dataflow.wfbundle")
 
@@ -37,9 +37,6 @@ class Component(Service):
     def locate(self, registries: Sequence[Path]) -> Document | None:
         """The workflow from the first of these folders that has it. The file's own registry is
         never opened. Raises WorkflowError if the workflow cannot be read."""
-        # The readers make components, so they cannot be imported before this module is.
-        from ppl.taverna.readers import read
-
         for registry in registries:
             if path := self._path_in(registry):
                 try:
@@ -84,8 +81,6 @@ def _folders(parent: Path) -> list[Path]:
 
 def _handles_exceptions(registry: Path, family: Path) -> bool:
     """A family's file `profile` holds the name of one of the registry's XML profiles."""
-    from ppl.taverna.readers.documents import parse_xml
-
     if not (family / "profile").is_file():
         return False
     name = (family / "profile").read_bytes().strip()

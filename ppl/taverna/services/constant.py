@@ -1,7 +1,5 @@
 """The string constant."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from ppl.runtime.activities import constant

@@ -1,7 +1,5 @@
 """Activities that need a server, a person or a Taverna plug-in, and so need a stand-in."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """Activities whose configuration cannot be used. The rest of their file is still checked."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NoReturn
 

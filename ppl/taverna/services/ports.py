@@ -1,7 +1,5 @@
 """Matches the ports that a service declares with those that its processor connects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ppl.runtime.activities.base import Port

@@ -1,7 +1,5 @@
 """The REST activity."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -1,11 +1,14 @@
 """Beanshell activities and local workers. Each gets the fastest mode that is exact."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from ppl.runtime.activities.base import Activity, Effect, Port
 from ppl.taverna.services.base import Service, Site
+lazy from ppl.beanshell.literals import rewrite_strings
+lazy from ppl.beanshell.modes import compilation
+lazy from ppl.beanshell.syntax import syntax_error
+lazy from ppl.runtime.jvm.jars import unobtainable
+lazy from ppl.runtime.jvm.script import JvmScript
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,6 @@ class Script(Service):
         return "beanshell"
 
     def build(self, site: Site) -> Activity:
-        # Reading a workflow does not pay for loading the compilers.
-        from ppl.beanshell.literals import rewrite_strings
-        from ppl.beanshell.modes import compilation
-        from ppl.beanshell.syntax import syntax_error
-
         text = self.text if site.relocate is str else rewrite_strings(self.text, site.relocate)
         leaves = {port.name: port.leaf for port in self.inputs}
         inputs = tuple(Port(p.name, p.depth, leaves.get(p.name, "text")) for p in site.inputs)
@@ -51,9 +49,6 @@ class Script(Service):
     def _in_jvm(
         self, site: Site, text: str, inputs: tuple[Port, ...], effects: Effect, declined: str
     ) -> Activity:
-        from ppl.runtime.jvm.jars import unobtainable
-        from ppl.runtime.jvm.script import JvmScript
-
         if missing := unobtainable(self.jars, site.jars):
             blocked = site.blocked(
                 "script-jar",

@@ -1,7 +1,5 @@
 """The XML splitters. Their message's type is described in an XML dialect of Taverna's own."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Literal
 

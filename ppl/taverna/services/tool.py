@@ -1,13 +1,11 @@
 """Taverna's tool activity, and the shell command that can stand in for any processor."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from lxml import etree
 
@@ -28,8 +26,6 @@ _STREAMS = {"STDOUT": Output(stream="stdout"), "STDERR": Output(stream="stderr")
 _UNIQUE_ID = Tag(UNIQUE_ID, is_data=False)
 _SPECIAL = re.compile(r"[^\w.,:/+=@%~-]")
 _REPLACE = "Repair it, or replace the processor in an overrides file."
-
-_Source = TypeVar("_Source")
 
 
 def from_bean(bean: etree._Element) -> Service:
@@ -81,7 +77,7 @@ def _stand_in_constant(port: Port, site: Site) -> str | None:
     return None if _SPECIAL.search(constant.replace(" ", "")) else constant
 
 
-def _read(read: Callable[[_Source], Description], source: _Source) -> Service:
+def _read[SourceT, Source](read: Callable[[SourceT], Description], source: SourceT) -> Service:
     try:
         return ToolService(read(source))
     except ValueError as error:
@@ -224,7 +220,7 @@ def _codec(source: InputDescription, site: Site) -> str:
     name = source.charset.lower().removeprefix("x-")
     try:
         "".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise site.blocked(
             "tool-input",
             f"The input '{source.tag}' is to be written in '{source.charset}', an unknown charset.",

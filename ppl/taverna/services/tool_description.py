@@ -1,7 +1,5 @@
 """What a workflow file says about a tool: an XStream bean in a .t2flow, or JSON in a bundle."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any

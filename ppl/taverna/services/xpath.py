@@ -1,7 +1,5 @@
 """The XPath activity."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -4,8 +4,6 @@ A value is followed through variables, through functions' arguments, and through
 repeat their input, such as `echo`, into pipes and files. The order of the commands is ignored.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set

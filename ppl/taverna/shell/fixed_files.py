@@ -4,8 +4,6 @@ Such a command was written for one call at a time. Side by side, its calls would
 data, so it keeps the processor's limit on parallel jobs.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Warnings about commands that run, but are likely to mislead or to go wrong at scale."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """Scans the commands of a POSIX or bash script. It is strict only about quotes and brackets."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Set
 from dataclasses import dataclass

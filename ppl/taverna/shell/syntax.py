@@ -4,8 +4,6 @@ Each occurrence of a tag is one character here, a *marker*, which the script doe
 hold. It thus keeps its identity when quotes are removed and the rest is scanned again.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Turns a command with `%%tags%%` into the runtime's `Command`, or says why that is not safe."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Iterable, Mapping

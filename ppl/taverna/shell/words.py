@@ -1,7 +1,5 @@
 """Scans the shell's words: quotes and expansions, and the markers inside them."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Set

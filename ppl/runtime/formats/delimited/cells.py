@@ -1,7 +1,5 @@
 """Turns a column of text into the type that the user named. Nothing is guessed from the data."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_TYPES: dict[object, pa.DataType] = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _NUMBERS = {
     mark: re.compile(
@@ -19,7 +17,7 @@ _NUMBERS = {
         rf"|[{mark}]\d+)(e[+-]?\d{{1,3}})?",
         re.A | re.I,
     )
-    for mark, grouping in [".,", ",."]
+    for mark, grouping in [(".", ","), (",", ".")]
 }
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.I)
 

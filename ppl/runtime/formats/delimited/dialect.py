@@ -1,9 +1,8 @@
 """Finds where rows end, which takes knowing what is inside quotes. Arrow cannot be asked that."""
 
-from __future__ import annotations
-
 import csv
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class Dialect:
             ) from None
 
     def cells(self, row: str) -> list[str]:
-        quoting = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
         reader = csv.reader([row], delimiter=self.delimiter, quotechar=self.quote, quoting=quoting)
         return [cell.strip() for cell in next(reader, [])]
 

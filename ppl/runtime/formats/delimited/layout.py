@@ -1,7 +1,5 @@
 """Reads the top of a file: its delimiter, its columns, and where its data starts."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import re

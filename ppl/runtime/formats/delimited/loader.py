@@ -1,7 +1,5 @@
 """The loader. `Scan` cuts a file into whole rows, and Arrow parses those."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pyarrow import csv
 
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import RunError, UsageError
@@ -148,8 +147,6 @@ class _RowFraming:
         return text if self._dialect.encoding == "utf-8" else b"\n" + decoded.encode()
 
     def _parse(self, text: bytes, wanted: Iterable[int]) -> dict[int, pa.Array]:
-        from pyarrow import csv
-
         names, included = list(map(str, range(len(self._names)))), list(map(str, wanted))
         table = csv.read_csv(
             pa.BufferReader(text),
@@ -169,15 +166,16 @@ class _RowFraming:
 
     def _padded(self, data: memoryview, scan: Scan) -> bytes:
         """With the fields that rows lack, where that is allowed."""
-        widths, dialect, pieces, done = scan.widths(), self._dialect, [], 0
+        widths, dialect, done = scan.widths(), self._dialect, 0
+        pieces: list[bytes | memoryview] = []
         for row in np.flatnonzero((widths != len(self._names)) & (scan.starts < len(data))):
             start, stop = int(scan.starts[row]), int(scan.stops[row])
             lacking = len(self._names) - int(widths[row])
             is_blank = not dialect.decode(data[start:stop], start).strip(f" \t{dialect.delimiter}")
             if is_blank:
-                pieces += [data[done:start], (dialect.delimiter * (len(self._names) - 1) or " ")]
+                kept, added = start, dialect.delimiter * (len(self._names) - 1) or " "
             elif lacking > 0 and self._loader.pad:
-                pieces += [data[done:stop], dialect.delimiter * lacking]
+                kept, added = stop, dialect.delimiter * lacking
             else:
                 fix = ". pad=True fills in empty ones" if lacking > 0 else ""
                 raise BadRecordError(
@@ -185,7 +183,8 @@ class _RowFraming:
                     f"this row has {widths[row]} field(s) between {dialect.delimiter!r}, "
                     f"but the table has {len(self._names)}{fix}",
                 )
-            pieces[-1], done = pieces[-1].encode(dialect.encoding), stop
+            pieces += [data[done:kept], added.encode(dialect.encoding)]
+            done = stop
         return b"".join([*pieces, data[done:]])
 
     def _filled(self, text: bytes, columns: Mapping[int, pa.Array]) -> Positions | None:

@@ -1,7 +1,5 @@
 """Loads reads from Parquet in ADAM's layout: a column for each field, and the header in Avro."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import fastavro
 
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import RunError
@@ -215,8 +214,6 @@ class _AdamBatch(AlignmentBatch):
 
 def _described(location: str, name: str) -> list[dict[str, Any]]:
     """The records of one of the Avro files that lie above any folders named COLUMN=VALUE."""
-    import fastavro
-
     folder = path_of(location).parent
     while "=" in folder.name and not any((folder / n).exists() for n in _names_of(name)):
         folder = folder.parent
@@ -261,12 +258,12 @@ class Adam(Loader[pysam.AlignedSegment]):
     """The folder that ADAM saves alignments in, or any of its Parquet files."""
 
     record_type = htslib.ALIGNMENT
-    wheels = (*htslib.WHEELS, "fastavro>=1.10")
+    wheels = (*htslib.WHEELS, "fastavro>=1.16")
 
     def splits(self, location: str, size: int, split_bytes: int) -> Iterable[Split]:
         return Parquet().splits(location, size, split_bytes)
 
-    def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, None]:
+    def read(self, split: Split, batch_bytes: int) -> Generator[Values]:
         header = _header(split)
         if split.start == 0:
             yield AlignmentBatch(header, Packed.empty())

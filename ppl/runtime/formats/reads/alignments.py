@@ -1,7 +1,5 @@
 """Batches of SAM, BAM and CRAM records."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy

@@ -1,7 +1,5 @@
 """Loads and saves BAM."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass

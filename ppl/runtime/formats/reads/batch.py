@@ -1,7 +1,5 @@
 """What batches of reads have in common, whatever their format."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from typing import Any, ClassVar, Self
 

@@ -1,7 +1,5 @@
 """CRAM's outer structure: containers of blocks. Each container can be decoded by itself."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import io
@@ -114,7 +112,7 @@ def read_header_text(file: BinaryIO, version: int) -> bytes:
     file.seek(max(end, file.tell()))
     try:
         content = _DECOMPRESSORS[method](content)
-    except (KeyError, OSError, EOFError, lzma.LZMAError):
+    except KeyError, OSError, EOFError, lzma.LZMAError:
         raise DamagedContainerError("the header cannot be decompressed") from None
     return content[4 : 4 + int.from_bytes(content[:4], "little")].partition(b"\0")[0]
 

@@ -1,7 +1,5 @@
 """Loads CRAM. Containers stay compressed until a column is used, and then htslib decodes that."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Generator, Iterable, Iterator

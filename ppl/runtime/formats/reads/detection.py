@@ -1,7 +1,5 @@
 """Loads reads of any format, which it tells by their content."""
 
-from __future__ import annotations
-
 import re
 from codecs import BOM_UTF8
 from collections.abc import Generator, Iterable

@@ -1,7 +1,5 @@
 """Loads and saves FASTQ."""
 
-from __future__ import annotations
-
 import re
 import shutil
 from collections.abc import Generator, Iterable, Sequence

@@ -1,7 +1,5 @@
 """Batches of FASTQ records, single and in pairs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import RunError
@@ -87,8 +86,6 @@ class FastqBatch(ReadBatch):
 
     @cached_property
     def names(self) -> pa.Array:
-        import pyarrow.compute as pc
-
         return pc.list_element(pc.ascii_split_whitespace(self.titles, max_splits=1), 0)
 
     @cached_property

@@ -1,7 +1,5 @@
 """The header of SAM, BAM and CRAM."""
 
-from __future__ import annotations
-
 import re
 import struct
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """pysam, and what it lacks: reading and writing in memory, and records that can be pickled."""
 
-from __future__ import annotations
-
 import copyreg
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """Alignment records in BAM's layout, which is how SAM and CRAM are held in memory too."""
 
-from __future__ import annotations
-
 import re
 import struct
 from collections.abc import Sequence

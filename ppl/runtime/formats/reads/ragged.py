@@ -1,11 +1,9 @@
 """Rows of numbers that differ in length, such as the qualities of a batch of reads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +12,7 @@ from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions, offsets_of, to_arrow
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def offsets_from(lengths: Array) -> Positions:

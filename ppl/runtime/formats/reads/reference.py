@@ -1,17 +1,14 @@
 """A reference genome in a FASTA file, and the indexes that are made for it."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
-from typing import TypeAlias
 
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats.reads import htslib
 from ppl.runtime.formats.reads.htslib import pysam
 from ppl.runtime.records.task import Side, resolved
 
-ReferenceSetting: TypeAlias = "str | Path | Side[str] | Side[str | None]"
+type ReferenceSetting = str | Path | Side[str] | Side[str | None]
 
 
 def path_of(reference: ReferenceSetting | None) -> Path | None:

@@ -1,7 +1,5 @@
 """Loads SAM, which htslib parses."""
 
-from __future__ import annotations
-
 import re
 from codecs import BOM_UTF8
 from collections.abc import Generator, Iterable, Iterator

@@ -1,7 +1,5 @@
 """What an alternate allele does to the reference, as htslib and bcftools decide it."""
 
-from __future__ import annotations
-
 from enum import IntFlag
 from functools import lru_cache
 from os.path import commonprefix

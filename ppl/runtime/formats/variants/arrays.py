@@ -1,8 +1,6 @@
 """Cuts columns out of a buffer, a whole batch at a time."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +9,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from ppl.runtime.data.columns import Positions, offsets_of, to_arrow
 
-Bytes: TypeAlias = NDArray[np.uint8]
-Mask: TypeAlias = NDArray[np.bool_]
-Fractions: TypeAlias = NDArray[np.float64]
+type Bytes = NDArray[np.uint8]
+type Mask = NDArray[np.bool_]
+type Fractions = NDArray[np.float64]
 
 _WORD = 64
 # To look one mark up takes as long as to list this many.

@@ -1,14 +1,12 @@
 """A batch of variants, and the columns that VCF and BCF derive alike."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -24,17 +22,19 @@ from ppl.runtime.formats.variants.genotypes import Genotypes
 from ppl.runtime.formats.variants.header import Header
 from ppl.runtime.outputs.writers import join_texts
 from ppl.runtime.records.batches import Batch, Values, records, take
+lazy from ppl.runtime.formats.variants import htslib
+lazy from ppl.runtime.formats.variants.htslib import as_text, header_of
+lazy from ppl.runtime.formats.variants.vcf import VcfBatch
 
 if TYPE_CHECKING:
     from pysam import VariantRecord
 
-T = TypeVar("T")
 
 RECORD_TYPE = "pysam.libcbcf.VariantRecord"
 WHEELS = ("pysam>=0.24",)
 
 
-class Column(Generic[T]):
+class Column[T]:
     """A property with a row for each site. It is decoded once, and handed down by `take`."""
 
     def __init__(self, decode: Callable[[Any], T]) -> None:
@@ -69,9 +69,6 @@ class VariantBatch(Batch):
         """Any batch of variants in this form, cut wherever the samples change. At least one."""
         if isinstance(batch, VariantBatch):
             return [batch]
-        from ppl.runtime.formats.variants.htslib import as_text
-        from ppl.runtime.formats.variants.vcf import VcfBatch
-
         with as_text():
             cut = _by_samples(records(batch)) if len(batch) else [(Header(), [])]
             return [VcfBatch.of_records(header, run) for header, run in cut]
@@ -212,8 +209,6 @@ class VariantBatch(Batch):
             raise self._damaged(row, f"{name} is not {kind}") from None
 
     def records(self) -> list[VariantRecord]:
-        from ppl.runtime.formats.variants import htslib
-
         found: list[VariantRecord] = []
         if len(self):
             with (
@@ -363,8 +358,6 @@ def _share(part: Positions, whole: Positions | int) -> Fractions:
 
 
 def _by_samples(sites: Sequence[VariantRecord]) -> Iterator[tuple[Header, list[VariantRecord]]]:
-    from ppl.runtime.formats.variants.htslib import header_of
-
     headers = {own: header_of(own) for own in dict.fromkeys(map(attrgetter("header"), sites))}
     numbers: dict[tuple[bytes, ...], int] = {}
     cohorts = {own: numbers.setdefault(h.names, len(numbers)) for own, h in headers.items()}

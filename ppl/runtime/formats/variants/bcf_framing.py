@@ -1,7 +1,5 @@
 """Finds the records of a BCF file."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Generator
 from dataclasses import dataclass

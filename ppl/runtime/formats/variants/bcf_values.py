@@ -1,7 +1,5 @@
 """BCF's typed values, read for many records in step."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

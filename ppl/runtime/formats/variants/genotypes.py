@@ -1,9 +1,7 @@
 """Genotypes as an array of sites by samples by ploidy."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +9,7 @@ from numpy.typing import NDArray
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.formats.variants.arrays import count_by_row, offsets_for
 
-Genotypes: TypeAlias = NDArray[np.signedinteger[Any]]
+type Genotypes = NDArray[np.signedinteger[Any]]
 
 MISSING = -1
 # Fills up a genotype that has fewer alleles than the longest of its batch.

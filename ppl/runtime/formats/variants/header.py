@@ -1,7 +1,5 @@
 """A VCF header, kept as it was written."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

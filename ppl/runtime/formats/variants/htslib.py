@@ -1,7 +1,5 @@
 """Makes pysam's records from bytes, and lets them be pickled."""
 
-from __future__ import annotations
-
 import copyreg
 import weakref
 from collections.abc import Iterator

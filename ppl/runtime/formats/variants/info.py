@@ -1,7 +1,5 @@
 """Makes a column of an INFO field, from what a VCF or a BCF batch found of it."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Loads VCF and BCF."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING
 
@@ -10,6 +8,7 @@ from ppl.runtime.formats.base import Extent, Loader, Split
 from ppl.runtime.formats.variants import vcf
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, WHEELS
 from ppl.runtime.records.batches import Values
+lazy from ppl.runtime.formats.variants import bcf_framing
 
 if TYPE_CHECKING:
     from pysam import VariantRecord  # noqa: F401
@@ -33,6 +32,4 @@ class Variants(Loader["VariantRecord"]):
     def read(self, split: Split, batch_bytes: int) -> Generator[Values, None, Extent | None]:
         if not split.detail:
             return vcf.read(split, batch_bytes)
-        from ppl.runtime.formats.variants import bcf_framing
-
         return bcf_framing.read(split, batch_bytes)

@@ -1,7 +1,5 @@
 """Reads the sample columns of VCF lines, which is where nearly all of a file's bytes are."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -4,8 +4,6 @@ No task knows the file's header, since others may hold other inputs. A piece is 
 alone, in sections that each have one list of samples, and then a table of its headers and sections.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Variants as lines of text."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
@@ -22,6 +20,7 @@ from ppl.runtime.formats.variants.genotypes import Genotypes
 from ppl.runtime.formats.variants.header import COLUMNS, Header
 from ppl.runtime.formats.variants.sample_text import BadGenotypeError, SampleText
 from ppl.runtime.records.task import count
+lazy from ppl.runtime.formats.variants.htslib import readable
 
 if TYPE_CHECKING:
     from pysam import VariantRecord
@@ -99,8 +98,6 @@ class VcfBatch(VariantBatch):
         return self._find_fields(Marks(self._data == _TAB))
 
     def _file_header(self) -> bytes:
-        from ppl.runtime.formats.variants.htslib import readable
-
         return readable(bytes(self.header))
 
     def lines(self) -> bytes:

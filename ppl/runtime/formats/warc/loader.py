@@ -1,7 +1,5 @@
 """The loader. It finds the records itself, since FastWARC passes over damage without a word."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Generator, Iterable
 

@@ -1,7 +1,5 @@
 """Splits gzip files that are made of many members, as a WARC file with one for each record is."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO

@@ -1,25 +1,21 @@
 """A WARC record keeps its bytes, and has FastWARC parse as much of them as is asked for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import quote
 
 import pyarrow as pa
+lazy import fastwarc.warc
 
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import suggestion
 from ppl.runtime.records.batches import Batch
 from ppl.runtime.records.task import count
 from ppl.runtime.sizes import MIB
-
-if TYPE_CHECKING:
-    import fastwarc.warc
 
 _UNDECODED = re.compile("[\udc80-\udcff]+")
 _HEADER_END = re.compile(rb"\n\r?\n")
@@ -37,9 +33,7 @@ _COLUMNS = {
 
 
 def parse(data: bytes) -> fastwarc.warc.WarcRecord:
-    from fastwarc.warc import WarcRecord
-
-    return WarcRecord.from_reader(BytesIO(data), quirks_mode=True)
+    return fastwarc.warc.WarcRecord.from_reader(BytesIO(data), quirks_mode=True)
 
 
 class _Message(NamedTuple):

@@ -1,7 +1,5 @@
 """java.lang."""
 
-from __future__ import annotations
-
 import math
 import time
 

@@ -1,7 +1,5 @@
 """java.util."""
 
-from __future__ import annotations
-
 from ppl.runtime.activities.base import Effect
 from ppl.runtime.java import arrays, containers, lists, maps, sets, throwables
 from ppl.runtime.java.containers import Collection

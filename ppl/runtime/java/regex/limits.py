@@ -1,7 +1,5 @@
 """Where Java's matcher has habits of its own, which Python's engines do not share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import inf
 

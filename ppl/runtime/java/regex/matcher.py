@@ -1,7 +1,5 @@
 """java.util.regex.Matcher."""
 
-from __future__ import annotations
-
 import re
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """The methods of String that take a pattern, and what the compiler asks about a literal one."""
 
-from __future__ import annotations
-
 from ppl.runtime.java.regex.pattern import Pattern, compile_pattern, obstacle
 from ppl.runtime.java.regex.tree import PatternSyntaxError
 from ppl.runtime.java.throwables import IllegalArgumentException

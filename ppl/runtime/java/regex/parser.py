@@ -1,7 +1,5 @@
 """Parses the syntax of Java 17's `Pattern`."""
 
-from __future__ import annotations
-
 import re
 from itertools import groupby
 

@@ -1,12 +1,12 @@
 """A compiled pattern, with Java's rules for finding, splitting and replacing."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import cast
+
+lazy import regex
 
 from ppl.runtime.java.regex import limits, sets
 from ppl.runtime.java.regex.parser import parse
@@ -76,8 +76,6 @@ class Pattern:
         source = render(self.tree, alphabet)
         if not needs_regex_package(self.tree, alphabet):
             return re.compile(source, re.ASCII)
-        import regex
-
         return cast("re.Pattern[str]", regex.compile(source, regex.ASCII | regex.VERSION0))
 
     def matches(self, text: str) -> bool:

@@ -1,7 +1,5 @@
 """Writes a tree in the syntax that `re` and `regex` share, to match against UTF-16 units."""
 
-from __future__ import annotations
-
 import enum
 import functools
 import re

@@ -1,7 +1,5 @@
 """The lower half of the parser: characters, escapes and character classes."""
 
-from __future__ import annotations
-
 import re
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """Sets of characters as explicit ranges, so that no engine's own Unicode tables take part."""
 
-from __future__ import annotations
-
 import functools
 from bisect import bisect_right
 from collections import defaultdict

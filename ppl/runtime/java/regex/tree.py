@@ -1,18 +1,16 @@
 """A parsed pattern. Flags are already applied: under `(?i)`, `a` is the set of a and A."""
 
-from __future__ import annotations
-
 import enum
 from collections.abc import Iterator
 from math import inf
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ppl.runtime.frozen import Frozen
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.throwables import IllegalArgumentException
 
 # Sorted, disjoint and inclusive ranges of code points.
-Ranges: TypeAlias = tuple[tuple[int, int], ...]
+type Ranges = tuple[tuple[int, int], ...]
 
 
 class PatternSyntaxError(
@@ -87,7 +85,7 @@ class Anchor(enum.Enum):
     NO_BOUNDARY = r"\B"
 
 
-Node: TypeAlias = (
+type Node = (
     Text
     | CharSet
     | Sequence

@@ -1,11 +1,9 @@
 """The configuration of each kind of activity, as a bundle holds it: JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal
 
 from ppl.runtime.activities.base import Port
 from ppl.taverna.diagnostics import WorkflowError
@@ -18,12 +16,13 @@ from ppl.taverna.services.constant import Constant
 from ppl.taverna.services.external import External
 from ppl.taverna.services.faulty import Misconfigured, Unconfigured
 from ppl.taverna.services.script import Script
+lazy from ppl.runtime.activities.spreadsheet import Span
+lazy from ppl.taverna.services import splitter, tool
+lazy from ppl.taverna.services.rest import Rest
+lazy from ppl.taverna.services.spreadsheet import Spreadsheet
+lazy from ppl.taverna.services.xpath import XPath
 
 # Most services are imported where they are read, so that a workflow pays only for its own kinds.
-if TYPE_CHECKING:
-    from ppl.runtime.activities.spreadsheet import Span
-
-_Field = TypeVar("_Field")
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,9 @@ def service(
         return Misconfigured(kind, error.diagnostic.reason.rstrip("."))
 
 
-def _get(owner: object, key: str, kind: type[_Field], default: _Field | None = None) -> _Field:
+def _get[FieldT, Field](
+    owner: object, key: str, kind: type[FieldT], default: FieldT | None = None
+) -> FieldT:
     value = owner.get(key) if isinstance(owner, dict) else None
     value = default if value is None else value
     if not isinstance(value, kind):
@@ -104,21 +105,15 @@ def _script(activity: _Activity) -> Service:
 
 
 def _tool(activity: _Activity) -> Service | None:
-    from ppl.taverna.services import tool
-
     return tool.from_json(activity.settings)
 
 
 def _xpath(activity: _Activity) -> Service:
-    from ppl.taverna.services.xpath import XPath
-
     namespaces = _mapping(activity.settings, "xpathNamespaceMap", "prefix", "uri")
     return XPath(_get(activity.settings, "xpathExpression", str), namespaces)
 
 
 def _rest(activity: _Activity) -> Service:
-    from ppl.taverna.services.rest import Rest
-
     request = _get(activity.settings, "request", dict)
     headers = _mapping(request, "headers", "header", "value")
     content_type = headers.pop("Content-Type", "")
@@ -136,8 +131,6 @@ def _rest(activity: _Activity) -> Service:
 
 
 def _spreadsheet(activity: _Activity) -> Service:
-    from ppl.taverna.services.spreadsheet import Spreadsheet
-
     settings = activity.settings
     return Spreadsheet(
         rows=_span(_get(settings, "rowRange", dict)),
@@ -152,15 +145,11 @@ def _spreadsheet(activity: _Activity) -> Service:
 
 
 def _span(span: Mapping[str, Any]) -> Span:
-    from ppl.runtime.activities.spreadsheet import Span
-
     excludes = (Span(_get(s, "start", int), _get(s, "end", int)) for s in _each(span, "excludes"))
     return Span(_get(span, "start", int), _get(span, "end", int), tuple(excludes))
 
 
 def _splitter(direction: Literal["input", "output"], activity: _Activity) -> Service:
-    from ppl.taverna.services import splitter
-
     description = parse_xml(_get(activity.settings, "wrappedType", str).encode())
     return splitter.from_description(direction, description, activity.inputs, activity.outputs)
 
@@ -185,7 +174,7 @@ def _external(settings: Mapping[str, Any], protocol: str, *paths: str) -> Servic
     if protocol == "biomart":
         try:
             return beans.service("BiomartActivity", parse_xml(at("martQuery").encode()))
-        except (WorkflowError, UnicodeError):
+        except WorkflowError, UnicodeError:
             return External(protocol, "")
     if protocol == "apiconsumer":
         found = [".".join(filter(None, map(at, paths)))]

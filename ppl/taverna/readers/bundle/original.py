@@ -1,7 +1,5 @@
 """The .t2flow that a bundle was converted from, which Taverna keeps under history/."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """What a profile says about a processor: its activities, and the settings of its layers."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """A bundle's RDF/XML documents as one graph that remembers where each resource is described."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import dataclass, field
 from typing import Any

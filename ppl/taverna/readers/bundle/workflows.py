@@ -1,7 +1,5 @@
 """Builds the model from a bundle's graph."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
