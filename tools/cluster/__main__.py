@@ -1,4 +1,4 @@
-"""Installs Hadoop and Pig (with Maven and Java 17), or runs a cluster until Ctrl-C."""
+"""Installs Hadoop and Pig (with Maven and Java 25), or runs a cluster until Ctrl-C."""
 
 import argparse
 import shlex

@@ -21,7 +21,7 @@ def _version(text: str) -> list[int]:
     return [int(number) for number in text.split("-")[0].split(".") if number.isdigit()]
 
 
-# mrjob imports these, which Python 3.12 and 3.13 dropped.
+# mrjob imports these, which Python no longer has.
 _provide("pipes", quote=shlex.quote)
 _provide("distutils")
 _provide("distutils.spawn", find_executable=lambda name, path=None: shutil.which(name, path=path))
