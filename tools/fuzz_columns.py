@@ -1,6 +1,6 @@
 """Compares column mode with real BeanShell on random scripts. Run it from the checkout:
 
-python -m tools.fuzz_columns --scripts 100000
+python -m tools.fuzz_columns --scripts 10000
 """
 
 import argparse
@@ -9,6 +9,7 @@ import traceback
 from collections import Counter
 
 from tests.column.fuzzing import KINDS, trial
+from tools import java17
 
 
 def main() -> int:
@@ -17,6 +18,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--kind", choices=KINDS, action="append")
     options = parser.parse_args()
+    java17.use_in_this_process()
     kinds = options.kind or list(KINDS)
 
     differences = 0

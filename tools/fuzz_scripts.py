@@ -13,6 +13,7 @@ from itertools import count
 
 from tests.beanshell.differential import differences_for_seed
 from tests.beanshell.mutation import syntax_difference
+from tools import java17
 
 ROWS = 8
 
@@ -22,6 +23,7 @@ def main() -> int:
     parser.add_argument("--cases", type=int, default=10_000, help="how many compiled cases")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     options = parser.parse_args()
+    java17.use_in_this_process()
 
     counts: Counter[str] = Counter()
     for seed in count(options.seed):

@@ -1,10 +1,13 @@
-"""Writes the general category that the running Java gives to every code point."""
+"""Writes the general category that Java 17 gives to every code point."""
 
 from itertools import groupby
 from pathlib import Path
 
+from jpype import JClass, JInt
+
 from ppl.runtime.java.regex import sets
 from ppl.runtime.jvm import machine
+from tools import java17
 
 # Indexed by the result of Character.getType.
 NAMES = (
@@ -13,8 +16,7 @@ NAMES = (
 
 
 def main() -> None:
-    from jpype import JClass, JInt
-
+    java17.use_in_this_process()
     machine.class_loader(())
     category = JClass("java.lang.Character").getType
     names = NAMES.split()

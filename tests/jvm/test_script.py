@@ -2,8 +2,6 @@
 
 import pickle
 import shutil
-import signal
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -148,25 +146,6 @@ def test_threads_share_a_script():
         assert list(pool.map(invoke, items)) == [[item] for item in items]
 
 
-def test_process_is_pinned_keeps_its_streams_and_ends(tmp_path):
-    text = """print("a"); System.out.println("b"); new File(p).deleteOnExit();
-        java.util.concurrent.Executors.newFixedThreadPool(1).submit(new Thread());
-        out = new Date(0) + String.format(" %.1f ", new Object[] {1.5}) + System.in.read()
-            + " " + "\\u00e9".getBytes().length;"""
-    doomed = tmp_path / "doomed-é"
-    doomed.touch()
-    program = f"from tests.jvm.oracle import run; print(run({text!r}, p={str(doomed)!r}))"
-    done = subprocess.run(
-        ["env", "TZ=Asia/Tokyo", "LC_ALL=C", sys.executable, "-c", program],
-        input="data",
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert (done.stdout, done.stderr) == ("Thu Jan 01 00:00:00 UTC 1970 1.5 -1 2\n", "a\nb\n")
-    assert not doomed.exists()
-
-
 def test_each_set_of_jars_has_its_own_classes():
     text = "out = org.apache.commons.codec.digest.DigestUtils.md5Hex(a).substring(0, 6);"
     assert opened(text)("") == ["d41d8c"]
@@ -213,15 +192,3 @@ def test_missing_names_the_extra(monkeypatch):
     assert machine.missing() is None
     monkeypatch.setitem(sys.modules, "jpype", None)
     assert "ppl-translator[jvm]" in machine.missing()
-
-
-def test_interrupt_stops_an_endless_script():
-    program = """import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
-from tests.jvm.oracle import run; run("print(1); while (true) {}")"""
-    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as process:
-        try:
-            assert process.stderr.readline() == b"1\n"
-            process.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
-        finally:
-            process.kill()

@@ -15,7 +15,7 @@ from jpype import JBoolean, JClass, JException, JInt, JString
 from ppl.runtime.activities.base import ActivityError, Port
 from ppl.runtime.errors import UsageError
 from ppl.runtime.java.ports import variable_name
-from ppl.runtime.jvm import exits
+from ppl.runtime.jvm import exits, interrupts
 from ppl.runtime.jvm.catching import Catching, undecoded
 from ppl.runtime.jvm.convert import fetch, from_java, java_string, python_string, to_java
 from ppl.runtime.jvm.jars import BEANSHELL
@@ -80,6 +80,10 @@ class Interpreter:
                 ]
             except JException as error:
                 raise ActivityError(self._describe(error)) from None
+            except KeyboardInterrupt:
+                _Thread.interrupted()  # clears what stopping the script left set
+                interrupts.kill_children()
+                raise
             finally:
                 self._names.clear()
             if threading.get_ident() in exits.attempts:

@@ -31,6 +31,9 @@ _OPTIONS = (
     "-XX:+UseSerialGC",  # every worker process has a machine, and one core
     "-XX:-OmitStackTraceInFastThrow",  # or exceptions lose their messages once code is hot
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    # Or Java 25 warns about JPype and old jars. A Java that lacks these options ignores them.
+    "--enable-native-access=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
 )
 _starting = threading.Lock()
 
@@ -42,7 +45,7 @@ def missing() -> str | None:
     try:
         jpype.getDefaultJVMPath()
     except jpype.JVMNotFoundException, jpype.JVMNotSupportedException:
-        return "Java was not found (install Java 17, or set JAVA_HOME)"
+        return "Java was not found (install Java 25, or set JAVA_HOME)"
     return None
 
 
@@ -51,6 +54,12 @@ def class_loader(jars: tuple[Path, ...]) -> Any:
     with _starting:
         _start()
         return _loader(jars)
+
+
+@functools.cache
+def version() -> int:
+    """Such as 25. Needs a running machine."""
+    return int(JClass("java.lang.Runtime").version().feature())
 
 
 @functools.cache
@@ -67,18 +76,18 @@ def _start() -> None:
         raise UsageError("JVM mode must start Java itself, but JPype is already running here")
     library = jpype.getDefaultJVMPath()
     with _utf8_locale():
-        jpype.startJVM(*_OPTIONS, jvmpath=library, interrupt=False)
+        jpype.startJVM(*_OPTIONS, jvmpath=library, ignoreUnrecognized=True, interrupt=False)
     _open_every_package()
-    system = jpype.JClass("java.lang.System")
+    system = JClass("java.lang.System")
     system.setOut(system.err)
-    system.setIn(jpype.JClass("java.io.InputStream").nullInputStream())
+    system.setIn(JClass("java.io.InputStream").nullInputStream())
     exits.forbid(library)
-    interrupts.watch()
+    interrupts.watch(library)
 
     # An orderly end would wait for every thread that a script left running. Run only the hooks,
     # which is what `deleteOnExit` needs.
     jpype.config.destroy_jvm = False
-    run_hooks = jpype.JClass("java.lang.Shutdown").class_.getDeclaredMethod("shutdown")
+    run_hooks = JClass("java.lang.Shutdown").class_.getDeclaredMethod("shutdown")
     run_hooks.setAccessible(True)
     when_run_ends(lambda: run_hooks.invoke(None))
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ppl.runtime.activities.base import Activity, Effect, Invoke, Needs, Workspace
 from ppl.runtime.jvm import jars, machine
+lazy from ppl.runtime.jvm import versions
 lazy from ppl.runtime.jvm.interpreter import Interpreter
 
 
@@ -19,7 +20,10 @@ class JvmScript(Activity):
 
     def open(self, workspace: Workspace) -> Invoke:
         loader = machine.class_loader(workspace.jars or jars.resolve(self.needs().jars))
-        return Interpreter(self.text, self.inputs, self.outputs, loader)
+        invoke = Interpreter(self.text, self.inputs, self.outputs, loader)
+        if machine.version() == versions.REFERENCE:
+            return invoke
+        return versions.counting(invoke, self.text, bool(self.jars), workspace.counts)
 
     def effects(self) -> Effect:
         return self.touches
