@@ -57,7 +57,11 @@ def _modules(origin: Mapping[str, Any]) -> tuple[str | None, dict[str, str]]:
     if not (file.suffix.lower() == ".py" and file.is_file()):
         return None, {}
     root = file.parents[min(name.count(".") + (file.stem == "__init__"), len(file.parents) - 1)]
-    sources = local_modules(file, root)
+    try:
+        sources = local_modules(file, root)
+    except (SyntaxError, UnicodeError) as error:
+        # Loading the pipeline has not read what it imports lazily.
+        raise PipelineError(f"a module that {file.name} imports is not valid: {error}") from None
     entry = file.relative_to(root).as_posix()
     if "." not in name and name != "__main__" and file.stem != "__init__":
         sources[f"{name}.py"] = sources[entry]

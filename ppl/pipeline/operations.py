@@ -103,8 +103,12 @@ PAIRS = RecordType(("tuple", "object"))
 
 
 def _unaliased(declared: Any) -> Any:
+    """None if it names something that exists only for type checkers."""
     while isinstance(declared, typing.TypeAliasType):
-        declared = declared.__value__
+        try:
+            declared = declared.__value__
+        except NameError, ImportError:
+            return None
     return declared
 
 
@@ -150,8 +154,7 @@ def check_shape(kind: str, operation: Any) -> None:
         raise PipelineError(
             f"'{name}' will be called with one record or batch, which may be a pair: {reason}"
         )
-    is_streaming = kind == "map" and getattr(operation, "batched", False)
-    if kind in ("map", "filter", "split") and yields(operation) and not is_streaming:
+    if kind in ("map", "filter", "split") and yields(operation):
         raise PipelineError(f"'{name}' yields, so it is for transform; {kind} needs one result")
 
 
@@ -165,10 +168,10 @@ def _hints(operation: Any) -> tuple[list[Any], Any]:
     if inspect.isclass(function):
         return [], function
     try:
-        hints = typing.get_type_hints(function)
+        hints = typing.get_type_hints(function, format=Format.FORWARDREF)
         hints = {name: _unaliased(hint) for name, hint in hints.items()}
-        parameters = inspect.signature(function).parameters
-    except NameError, TypeError, ValueError, AttributeError:
+        parameters = inspect.signature(function, annotation_format=Format.FORWARDREF).parameters
+    except NameError, ImportError, TypeError, ValueError, AttributeError:
         return [], None
     return [hints.get(name) for name in parameters], hints.get("return")
 

@@ -47,6 +47,7 @@ def either(record: int | dict) -> str:
     [
         (lambda c: c.filter(Longer), r"write Longer\(...\).*'limit'"),
         (lambda c: c.transform(WithoutCall), "needs a __call__ method"),
+        (lambda c: c.map(batched(tagged)), "yields, so it is for transform"),
         (lambda c: c.filter(tagged), "yields, so it is for transform"),
         (lambda c: c.count().map(lambda key, value: key), "one record"),
         (lambda c: c.count().summarize(lambda values: 0), "a key and its values"),

@@ -90,6 +90,11 @@ def test_whole_numbers_and_floats_are_keys_of_one_kind():
     assert result_of(lambda a, b: a.join(b), left, right) == [(1, ["a", "x"])]
 
 
+def test_a_key_does_not_join_a_longer_one_that_starts_with_it():
+    with pytest.raises(RunError, match="both sides of a join"):
+        result_of(lambda a, b: a.join(b), [((1, 2), "a"), ((2, 2), "b")], [((1, 2, 3), "x")])
+
+
 def test_a_record_that_one_branch_changes_is_unchanged_in_the_other():
     def doubled(row):
         row["n"] *= 2
@@ -237,6 +242,8 @@ def test_incompatible_neighbours_are_refused_while_building(build, message):
         (lambda c: c.map(lambda n: next(iter([]))), [1], "StopIteration"),
         (lambda c: c.transform(str), [1], "use map"),
         (lambda c: c.filter(batched(lambda b: [True])), [1, 2], "one result for each"),
+        (lambda c: c.split(batched(lambda b: range(len(b)))), [1], "a list or an array"),
+        (lambda c: c.map(batched(lambda b: Keyed(b, b, np.ones(1)))), [1, 2], "different lengths"),
         (lambda c: c.sum(), [1], "needs \\(key, value\\) pairs"),
         (lambda c: c.sum(), [("a", "b")], "needs numbers"),
         (lambda c: c.count(), ["a", 1], "Keys must"),

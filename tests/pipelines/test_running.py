@@ -10,7 +10,7 @@ import pytest
 
 import ppl
 from ppl.api import prepare
-from ppl.pipeline import Loader, Pipeline, TextFile
+from ppl.pipeline import Loader, Pipeline, TextFile, batched
 from ppl.runtime.formats.base import Extent, Split
 from tests.pipelines.running import Given, run_pipeline
 from tests.runs.test_resume import calls
@@ -101,6 +101,33 @@ def test_check_loads_a_pipeline_only_if_it_is_named(tmp_path):
     assert done.returncode == 1
     assert "bad.py:3: error[pipeline]: 'sum' takes (key, value) pairs" in done.stdout
     assert f"{WORD_COUNT}: translatable" in done.stdout
+
+
+def test_a_parquet_part_takes_on_the_fields_and_types_of_later_batches(tmp_path):
+    rows = [{"n": 1, "note": None}, {"n": 1.5, "note": "a"}, {"n": 2, "more": [True]}]
+    pipeline = Pipeline()
+    one_by_one = batched(lambda batch: ([row] for row in batch))
+    pipeline.load("data", Given(rows)).transform(one_by_one).save("out")
+    run_pipeline(pipeline, out=tmp_path, format="parquet")
+    blank = dict.fromkeys(["n", "note", "more"])
+    assert pq.read_table(tmp_path / "out").to_pylist() == [blank | row for row in rows]
+
+
+def test_parquet_takes_mixed_tuples_and_empty_dicts(tmp_path):
+    pipeline = Pipeline()
+    pairs = pipeline.load("data", Given([(("chr1", 5), "a")]))
+    pairs.save("pairs"), pairs.map(lambda _: {}).save("empty")
+    run_pipeline(pipeline, out=tmp_path, format="parquet")
+    expected = {"key": {"0": "chr1", "1": 5}, "value": "a"}
+    assert pq.read_table(tmp_path / "pairs").to_pylist() == [expected]
+    assert pq.read_table(tmp_path / "empty").num_rows == 1
+
+
+def test_a_key_that_no_variable_can_hold_fails_its_group():
+    pipeline = Pipeline()
+    pipeline.load("data", Given([("a\0", "x"), ("b", "y")])).execute('cat "$INPUT"').save("out")
+    result = run_pipeline(pipeline)
+    assert (result.exit_status, result.outputs["out"]) == (1, [("b", "y")])
 
 
 def test_a_program_for_each_group_fails_loudly_and_resumes(tmp_path):

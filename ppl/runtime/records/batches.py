@@ -11,14 +11,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
-from itertools import chain
 from typing import Any, Self
 
-import cloudpickle
 import numpy as np
 import pyarrow as pa
 
 from ppl.runtime.data.columns import Positions, to_arrow
+from ppl.runtime.records import pickling
 
 _SAMPLES = 8
 _IMMUTABLE = {str, bytes, int, float, bool, type(None)}
@@ -148,7 +147,7 @@ def concat(batches: Sequence[Values]) -> Values:
             return pa.concat_arrays(alike)
         if isinstance(first, pa.RecordBatch) and all(b.schema == first.schema for b in alike):
             return pa.concat_batches(alike)
-    return list(chain.from_iterable(map(records, batches)))
+    return [*records(batch) for batch in batches]
 
 
 def unshared(batch: Values) -> Values:
@@ -164,7 +163,7 @@ def unshared(batch: Values) -> Values:
     if not set(map(type, batch)) <= _IMMUTABLE:
         # What cannot be copied, such as a match of a pattern, stays shared.
         with suppress(TypeError, pickle.PicklingError):
-            batch = list(pickle.loads(cloudpickle.dumps(batch)))
+            batch = list(pickle.loads(pickling.dumps(batch)))
     return list(batch)
 
 
@@ -186,7 +185,7 @@ def gathered(batches: Iterable[Values], least_bytes: int) -> Iterator[Values]:
 
 
 def _size_of(record: Any) -> int:
-    if isinstance(record, dict):
+    if isinstance(record, dict | frozendict):
         return sys.getsizeof(record) + nbytes(list(record.values()))
     if isinstance(record, list | tuple):
         return sys.getsizeof(record) + nbytes(list(record))

@@ -1,7 +1,7 @@
 """Runs a Taverna workflow on each record of a pipeline."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +17,7 @@ from ppl.runtime.records.keys import as_pairs
 from ppl.runtime.records.operators import Embedded
 from ppl.runtime.records.task import resolved
 from ppl.runtime.values import Value, wrap
-
-if TYPE_CHECKING:
-    from ppl.runtime.records.running import Task
+lazy from ppl.runtime.records.running import Task
 
 
 class RunningWorkflow:

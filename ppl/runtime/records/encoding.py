@@ -2,18 +2,25 @@
 
 import dataclasses
 import json
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any
 
 from ppl.runtime.errors import RunError
 from ppl.runtime.values import to_json
 
 
+def as_dict(value: Any) -> dict[Any, Any] | None:
+    """The fields of a mapping or a dataclass."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return dict(value) if isinstance(value, Mapping) else None
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return to_json(value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if (fields := as_dict(value)) is not None:
+        return fields
     if isinstance(value, Set):
         return sorted(value)
     # NumPy's values, dates, and pysam's reads.
@@ -43,7 +50,7 @@ def as_line(record: Any) -> str:
         return record
     if isinstance(record, tuple):
         return "\t".join(map(as_line, record))
-    if record is None or isinstance(record, int | float | list | dict):
+    if record is None or isinstance(record, int | float | list | dict | Set):
         return as_json(record)
     return as_line(_plain(record))
 

@@ -3,11 +3,11 @@
 import copy
 import inspect
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import batched
 from types import GeneratorType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,18 +18,12 @@ from ppl.runtime.modules import own_name
 from ppl.runtime.records import text_functions
 from ppl.runtime.records.batches import Batch, Keyed, Values, records, take
 from ppl.runtime.records.operators import Function
-
-if TYPE_CHECKING:
-    from ppl.runtime.records.running import Task
+lazy from ppl.runtime.records.running import Task
 
 _FAILED = object()
+# These can be iterated, but whoever returns one means it as one record.
+_SINGLE_RECORDS = str, bytes, bytearray, tuple, Mapping
 _BATCH_TYPES = list, np.ndarray, pa.Array, pa.RecordBatch, Batch
-
-
-def batches_of(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def _truths(results: Values) -> Any:
@@ -106,9 +100,7 @@ class Running:
         return [results[i] for i in kept], kept
 
     def _emitted(self, result: Any) -> Iterable[Any]:
-        if isinstance(result, str | bytes | tuple | dict) or not isinstance(
-            result, Iterable | None
-        ):
+        if isinstance(result, _SINGLE_RECORDS) or not isinstance(result, Iterable | None):
             raise RunError(
                 f"'{self._name}' returned {result!r:.60}, but a transform yields its records or "
                 "returns a list of them. For one result a record, use map."
@@ -133,17 +125,21 @@ class Running:
                 emitted = []
         yield emitted
 
+    def _checked(self, pairs: Keyed) -> Keyed:
+        for part in *pairs.key_parts, pairs.values, pairs.weights:
+            if not (part is None or isinstance(part, list) or hasattr(part, "nbytes")):
+                raise RunError(f"'{self._name}' gave {part!r:.60} where a list or an array belongs")
+            if part is not None and len(part) != len(pairs):
+                raise RunError(f"'{self._name}' gave keys, values or weights of different lengths")
+        return pairs
+
     def _batches(self, result: Any) -> Iterator[Values]:
         if isinstance(result, pa.Table):
             yield from result.to_batches()
         elif isinstance(result, pa.ChunkedArray):
             yield from result.chunks
         elif isinstance(result, _BATCH_TYPES):
-            if isinstance(result, Keyed) and {len(part) for part in result.key_parts} != {
-                len(result)
-            }:
-                raise RunError(f"'{self._name}' gave keys and values of different lengths")
-            yield result
+            yield self._checked(result) if isinstance(result, Keyed) else result
         elif isinstance(result, Iterator):
             for batch in result:
                 yield from self._batches(batch)
@@ -177,7 +173,7 @@ class Running:
         if kind == "map":
             yield from self._batches(results)
         elif kind == "split":
-            yield Keyed(results, batch)
+            yield self._checked(Keyed(results, batch))
         else:
             positions = np.flatnonzero(_truths(results))
             yield batch if len(positions) == len(batch) else take(batch, positions)
@@ -199,12 +195,15 @@ class Running:
             )
         return self._guarded(self._process(batch))
 
+    def _in_lists(self, items: Iterable[Any]) -> Iterator[Values]:
+        return map(list, batched(items, self._size, strict=False))
+
     def _finish(self) -> Iterator[Values]:
         result = getattr(self._call, "finish", lambda: None)()
         if self._function.batched:
             yield from self._batches(result)
         else:
-            yield from batches_of(self._emitted(result), self._size)
+            yield from self._in_lists(self._emitted(result))
 
     def finish(self) -> Iterator[Values]:
         return self._guarded(self._finish())
@@ -218,5 +217,5 @@ class Running:
                 self._failed(error, (key, ...))
 
     def summarize(self, groups: Iterator[tuple[Any, Iterator[Any]]]) -> Iterator[Values]:
-        yield from self._guarded(batches_of(self._summaries(groups), self._size))
+        yield from self._guarded(self._in_lists(self._summaries(groups)))
         yield from self.finish()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+# A dataclass would carry out lazy imports to read its annotations.
 if TYPE_CHECKING:
     from ppl.runtime.formats.base import Loader, Saver
     from ppl.runtime.steps import Step

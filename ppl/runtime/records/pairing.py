@@ -15,9 +15,13 @@ from ppl.runtime.records.batches import Keyed, Values, concat, records, take
 from ppl.runtime.records.parts import scan
 from ppl.runtime.sizes import Sizes
 
+_UNLIKE = f"{keys.KEY_RULE}, on both sides of a join"
+
 
 def _matches(left: Keyed, right: Keyed) -> tuple[Positions, Positions]:
     """For each record on the left: where its partners start on the right, and their number."""
+    if len(left.key_parts) != len(right.key_parts):
+        raise RunError(_UNLIKE)
     starts = keys.group_starts(right)
     distinct = (
         keys.key_table(right).take(starts).append_column("group", pa.array(np.arange(len(starts))))
@@ -35,8 +39,8 @@ def _matches(left: Keyed, right: Keyed) -> tuple[Positions, Positions]:
         found = wanted.append_column("row", pa.array(np.arange(len(wanted)))).join(
             distinct, names, join_type="inner", use_threads=False
         )
-    except pa.ArrowException, KeyError:
-        raise RunError(f"{keys.KEY_RULE}, on both sides of a join") from None
+    except pa.ArrowException:
+        raise RunError(_UNLIKE) from None
     rows, groups = found["row"].to_numpy(), found["group"].to_numpy()
     first, counts = np.zeros((2, len(wanted)), np.int64)
     first[rows], counts[rows] = starts[groups], np.diff(starts, append=len(right))[groups]

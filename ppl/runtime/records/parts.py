@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import cloudpickle
 import numpy as np
 
 from ppl.runtime.data.datasets import Dataset, Part, Pickled
 from ppl.runtime.errors import RunError
 from ppl.runtime.execution.commits import Commit
 from ppl.runtime.execution.settings import Settings
+from ppl.runtime.records import pickling
 from ppl.runtime.records.batches import Keyed, Values, concat, nbytes, piece, take
-from ppl.runtime.records.keys import bound_at
+from ppl.runtime.records.keys import Bound, bound_at
 
 # A run has at least this many parts, so that its keys can be shared out among tasks.
 _PARTS_PER_RUN = 32
@@ -72,11 +72,9 @@ class RecordStore:
             self._write(batch if isinstance(batch, list) else take(batch, np.arange(len(batch))))
         self._pending, self._pending_bytes = [], 0
 
-    def _write(
-        self, batch: Values, first: tuple[int, ...] = (), last: tuple[int, ...] = ()
-    ) -> None:
+    def _write(self, batch: Values, first: Bound = (), last: Bound = ()) -> None:
         try:
-            data = cloudpickle.dumps(batch)
+            data = pickling.dumps(batch)
         except (TypeError, pickle.PicklingError) as error:
             raise RunError(f"records that pass between stages must be picklable: {error}") from None
         if self._file is None:

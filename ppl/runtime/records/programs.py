@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ppl.runtime.activities import processes
 from ppl.runtime.activities.base import ActivityError
@@ -18,9 +18,7 @@ from ppl.runtime.records.operators import Execute
 from ppl.runtime.records.task import resolved
 from ppl.runtime.storage import copy
 from ppl.runtime.values import Value
-
-if TYPE_CHECKING:
-    from ppl.runtime.records.running import Task
+lazy from ppl.runtime.records.running import Task
 
 _WHOLE_FILE = 2**62
 
@@ -40,6 +38,8 @@ def _write_group(execute: Execute, batches: Iterator[Values], folder: Path) -> P
 
 def _run(execute: Execute, task: Task, given: Path, key: str, _digest: str) -> Sequence[Value]:
     """Returns where in the run folder the output is kept, which is all that the journal needs."""
+    if "\0" in key:
+        raise ActivityError("The key holds a NUL character, which no variable can take")
     folder, output = given.parent, given.parent / "output"
     settings = {name: resolved(setting) for name, setting in execute.settings.items()}
     settings |= {"INPUT": given, "OUTPUT": output, "KEY": key}

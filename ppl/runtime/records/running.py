@@ -56,7 +56,7 @@ class Task:
         match self._sides[side.name]:
             case Dataset() as dataset:
                 batches = scan(self.context.settings.work_folder, dataset, 0, dataset.rows)
-                return side.opener([record for batch in batches for record in records(batch)])
+                return side.opener([*records(batch) for batch in batches])
             case ("file", location):
                 return side.opener(str(local_copy_with_companions(location)))
             case ("text", text):

@@ -10,8 +10,18 @@ lazy import pyarrow.parquet as pq
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats.rows import Rows
 from ppl.runtime.records.batches import Batch, Keyed, Values, records
-from ppl.runtime.records.encoding import as_line, utf8
+from ppl.runtime.records.encoding import as_dict, as_line, utf8
 from ppl.runtime.storage import arrow_file
+
+
+def _with_dicts(value: Any) -> Any:
+    """Arrow makes a struct of a dict, but not of a dataclass, a frozendict or a mixed tuple."""
+    if (fields := as_dict(value)) is not None:
+        return {name: _with_dicts(field) for name, field in fields.items()}
+    if isinstance(value, tuple):
+        names = getattr(value, "_fields", map(str, range(len(value))))
+        return dict(zip(names, map(_with_dicts, value), strict=True))
+    return list(map(_with_dicts, value)) if isinstance(value, list) else value
 
 
 def _column(batch: Values | tuple[Values, ...]) -> pa.Array:
@@ -24,7 +34,10 @@ def _column(batch: Values | tuple[Values, ...]) -> pa.Array:
         return batch.to_arrow().to_struct_array()
     if isinstance(batch, Batch) and not isinstance(batch, Keyed):
         return pa.array([utf8(as_line(record)) for record in batch.records()], pa.large_string())
-    return pa.array(records(batch))
+    try:
+        return pa.array(records(batch))
+    except pa.ArrowInvalid, pa.ArrowTypeError:
+        return pa.array(list(map(_with_dicts, records(batch))))
 
 
 def _table(batch: Values) -> pa.Table:
@@ -33,9 +46,11 @@ def _table(batch: Values) -> pa.Table:
     if isinstance(batch, pa.RecordBatch):
         return pa.table(batch)
     column = _column(batch)
-    if pa.types.is_struct(column.type):
-        return pa.Table.from_struct_array(column)
-    return pa.table({"value": column})
+    if not pa.types.is_struct(column.type):
+        return pa.table({"value": column})
+    # A table without columns would lose its rows.
+    rows = pa.Table.from_struct_array(column)
+    return rows if rows.num_columns else pa.table({"value": pa.nulls(len(column))})
 
 
 def _united(*tables: pa.Table) -> pa.Table:

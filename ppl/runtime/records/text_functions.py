@@ -11,7 +11,7 @@ from ppl.runtime.kernels.arrays import TEXT, make_text, open_text
 from ppl.runtime.kernels.units import is_ascii
 
 # None declines the batch.
-Kernel = Callable[[pa.Array], "pa.Array | None"]
+type Kernel = Callable[[pa.Array], pa.Array | None]
 
 # White space to Python, but not to Arrow's ASCII kernels.
 _RARE_SPACE = (

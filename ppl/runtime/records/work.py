@@ -1,10 +1,10 @@
 """Runs a pipeline's stage: batches from its source are pushed through its operations."""
 
+import pickle
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 from ppl.runtime.errors import RunError
@@ -17,7 +17,16 @@ from ppl.runtime.formats.base import Split
 from ppl.runtime.formats.text import Text
 from ppl.runtime.job import Scan
 from ppl.runtime.operations import Apply, Cross, GroupByKey, JoinByKey, Read
-from ppl.runtime.records import aggregates, keys, pairing, parts, running, shuffle, text_functions
+from ppl.runtime.records import (
+    aggregates,
+    keys,
+    pairing,
+    parts,
+    pickling,
+    running,
+    shuffle,
+    text_functions,
+)
 from ppl.runtime.records.batches import Values, gathered, unshared
 from ppl.runtime.records.embedded import RunningWorkflow
 from ppl.runtime.records.functions import Running
@@ -37,6 +46,13 @@ class RecordWork(StageWork):
     bounds: tuple[Bound, ...] = ()
     sides: Mapping[str, Any] = field(default_factory=dict)
     large: bool = False
+
+    def __getstate__(self) -> bytes:
+        """It holds the user's operations, which take more than cloudpickle can do."""
+        return pickling.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
 
     def _identity(self) -> object:
         stored = [self.stage.stores, self.datasets, self.splits, self.bounds, self.sides]
@@ -198,7 +214,7 @@ class _Attempt:
 
     def _group(self, group: GroupByKey) -> Iterator[Values]:
         (runs,), waves = self._waves(group.column)
-        ordered = chain.from_iterable(runs.wave(*wave) for wave in waves)
+        ordered = (*runs.wave(*wave) for wave in waves)
         match group.reducer:
             case None:
                 yield from ordered
