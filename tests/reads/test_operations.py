@@ -168,3 +168,14 @@ def test_operations_of_another_format_are_refused(tmp_path):
     pipeline.load("data", ops.Reads()).filter(ops.DropUnmapped).save("out")
     with pytest.raises(RunError, match="must be pysam's AlignedSegment, but they are FastxRecord"):
         run_pipeline(pipeline, {"data": str(path)})
+
+
+@pytest.mark.parametrize(
+    ("qualities", "is_old"), [("hhfB", True), ("IIII", False), ("~~~h", False)]
+)
+def test_qualities_that_look_like_phred_64_are_reported(tmp_path, qualities, is_old):
+    (tmp_path / "reads").write_text(f"@r\nACGT\n+\n{qualities}\n")
+    pipeline = Pipeline()
+    pipeline.load("data", ops.Fastq()).filter(ops.MinMeanQuality(20)).map(str).save("out")
+    result = run_pipeline(pipeline, {"data": tmp_path / "reads"})
+    assert ("Phred+64" in str(result.notes)) == is_old

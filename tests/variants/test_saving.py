@@ -43,6 +43,14 @@ def test_bcf_is_saved_as_bcftools_shows_it(tmp_path):
     assert file.read_text() == bcftools("view", "--no-version", "-e", 'FILTER~"DUP"', path)
 
 
+@pytest.mark.parametrize("form", ["plain", "bcf"])
+def test_floats_of_a_site_keep_their_digits(tmp_path, form):
+    lines = ["2\t1\t.\tA\tG\t12345.67\t.\tMQ=1.0000001;W=0.1,.,0.1234567\tGT\t0/1\n"]
+    path = write(tmp_path / "data", header_for("A"), lines, form)
+    file = copied(path, tmp_path / "out", lambda c: c if form == "bcf" else c.map(lambda s: s))
+    assert file.read_text().splitlines(keepends=True)[-1:] == lines
+
+
 def test_records_may_be_changed_and_get_new_fields(tmp_path):
     def annotate(site):
         if "TWICE" not in site.header.info:

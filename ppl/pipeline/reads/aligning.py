@@ -4,7 +4,9 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+lazy from pysam import AlignedSegment
 
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation, PipelineError
@@ -17,9 +19,6 @@ from ppl.runtime.formats.reads.sam import Sam
 from ppl.runtime.records.batches import Values
 from ppl.runtime.records.task import Side, resolved
 from ppl.runtime.sizes import MIB
-
-if TYPE_CHECKING:
-    from pysam import AlignedSegment
 
 # Reading standard input keeps scratch paths out of the header's @PG line.
 _ARGUMENTS = '-t 1 -R "@RG\\tID:$SAMPLE\\tSM:$SAMPLE" {options} "$REFERENCE" - < "$INPUT"'

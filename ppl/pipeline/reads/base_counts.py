@@ -15,6 +15,7 @@ from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation
 from ppl.runtime.data.columns import to_arrow
 from ppl.runtime.errors import RunError
+from ppl.runtime.formats.arrays import offsets_for, ranges
 from ppl.runtime.formats.reads.alignments import (
     ON_READ,
     ON_REFERENCE,
@@ -23,7 +24,8 @@ from ppl.runtime.formats.reads.alignments import (
     operations,
 )
 from ppl.runtime.formats.reads.htslib import ALIGNMENT
-from ppl.runtime.formats.reads.ragged import Array, Ragged, offsets_from, ranges
+from ppl.runtime.formats.reads.packed import NO_QUALITY
+from ppl.runtime.formats.reads.ragged import Array, Ragged
 from ppl.runtime.records.batches import Keyed, Values
 from ppl.runtime.records.task import Side, resolved
 
@@ -37,7 +39,6 @@ _WINDOW_BITS, _COUNT_BITS = 16 + _KIND_BITS, 40
 # Arrays with an item for each base stay in the processor's cache.
 _BASES_AT_ONCE = 200_000
 _MOST_PENDING = 16
-_NO_QUALITY = 255
 
 UNRELIABLE = Flag.UNMAPPED | Flag.SECONDARY | Flag.FAILED_QC | Flag.DUPLICATE
 
@@ -55,7 +56,7 @@ def _summed(cells: Array, counts: Array) -> tuple[Array, Array]:
 
 def _advances(cigars: Ragged, along: Array) -> tuple[Array, Array]:
     """How far each operation starts into its read, and how far each read goes."""
-    passed = offsets_from((cigars.values >> 4) * along[cigars.values & 15])
+    passed = offsets_for((cigars.values >> 4) * along[cigars.values & 15])
     origins = passed[cigars.offsets]
     return passed[:-1] - np.repeat(origins[:-1], cigars.lengths), np.diff(origins)
 
@@ -65,7 +66,7 @@ def _qualities_of_all(reads: AlignmentBatch) -> Array:
     is_known = reads.qualities.lengths > 0
     if is_known.all():
         return reads.qualities.values
-    qualities = np.full(len(reads.bases.values), _NO_QUALITY, np.uint8)
+    qualities = np.full(len(reads.bases.values), NO_QUALITY, np.uint8)
     qualities[np.repeat(is_known, reads.lengths)] = reads.qualities.values
     return qualities
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation, PipelineError
+from ppl.runtime.formats.arrays import ranges
 from ppl.runtime.formats.reads.alignments import AlignmentBatch
 from ppl.runtime.formats.reads.htslib import ALIGNMENT
-from ppl.runtime.formats.reads.ragged import Array, ranges
+from ppl.runtime.formats.reads.ragged import Array
 from ppl.runtime.records.batches import Keyed, Values
 from ppl.runtime.records.task import Side, current, resolved
 

@@ -1,10 +1,11 @@
 """Finds each FASTQ read's mate by name, wherever in the input it is."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 lazy import pyarrow.compute as pc
+lazy from pysam import FastxRecord
 
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation, RecordType
@@ -15,9 +16,6 @@ from ppl.runtime.formats.reads.ragged import Array
 from ppl.runtime.records import keys
 from ppl.runtime.records.batches import Keyed, Values, concat, piece, take
 from ppl.runtime.records.task import count
-
-if TYPE_CHECKING:
-    from pysam import FastxRecord
 
 _UNSTATED = 0
 # A pair can stand wherever FASTQ records are filtered, aligned or saved.

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ppl.pipeline.operations import Operation, PipelineError
-from ppl.runtime.formats.variants import arrays
+from ppl.runtime.formats import arrays
+from ppl.runtime.formats.arrays import Mask
 from ppl.runtime.formats.variants.alleles import AlleleType
-from ppl.runtime.formats.variants.arrays import Mask
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, VariantBatch
 from ppl.runtime.records.batches import Values
 from ppl.runtime.records.task import Side, count, resolved

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ppl.pipeline.operations import Operation
-from ppl.runtime.formats.variants import arrays
+from ppl.runtime.formats import arrays
+from ppl.runtime.formats.arrays import Fractions
 from ppl.runtime.formats.variants.alleles import alternates_of
-from ppl.runtime.formats.variants.arrays import Fractions
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, VariantBatch
 from ppl.runtime.outputs.writers import join_texts
 from ppl.runtime.records.batches import Keyed, Values, concat

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy from pysam import VariantRecord
 
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation, PipelineError
@@ -13,9 +14,6 @@ from ppl.runtime.data.columns import Positions
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, VariantBatch
 from ppl.runtime.records.batches import Values, concat
 from ppl.runtime.records.task import Side, resolved
-
-if TYPE_CHECKING:
-    from pysam import VariantRecord
 
 _SEX_AND_ORGANELLE = ("X", "Y", "M", "MT")
 

@@ -6,25 +6,24 @@ The two meet a stretch of the genome at a time, so neither has to fit in memory.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pysam import VariantRecord
 
 from ppl.pipeline.builder import Collection
 from ppl.pipeline.operations import Operation
-from ppl.runtime.formats.variants import arrays, info
+from ppl.runtime.formats import arrays
+from ppl.runtime.formats.variants import info
 from ppl.runtime.formats.variants.alleles import alternates_of
 from ppl.runtime.formats.variants.batch import RECORD_TYPE, VariantBatch
 from ppl.runtime.records.batches import Keyed, Values
 from ppl.runtime.records.task import Side, count, resolved
 
-if TYPE_CHECKING:
-    from pysam import VariantRecord
-
-Status = Literal["match", "switched", "flipped", "flipped and switched", "mismatch", "absent"]
-Locus = tuple[str, int]
+type Status = Literal["match", "switched", "flipped", "flipped and switched", "mismatch", "absent"]
+type Locus = tuple[str, int]
 
 _COMPLEMENT = {"A": "T", "C": "G", "G": "C", "T": "A"}
 _STRETCH_BASES = 1_000_000

@@ -15,9 +15,9 @@ from ppl.pipeline.web.vectors import Items, Matrix, Vector
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import RunError
 from ppl.runtime.records.batches import Keyed, Values, records
+from ppl.runtime.records.float_sums import Floats
 
 type Linkage = Literal["average", "complete", "single"]
-type Floats = np.ndarray[Any, np.dtype[np.float64]]
 
 # SciPy holds every distance of a group twice: 3.2 GB for this many.
 _LARGEST_GROUP = 20_000

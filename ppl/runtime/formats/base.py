@@ -4,14 +4,14 @@ Loaders and savers are small picklable objects. They raise RunError for damaged 
 and the position.
 """
 
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, NamedTuple
+from typing import Any, BinaryIO, ClassVar, NamedTuple, Self
 
-if TYPE_CHECKING:
-    from ppl.runtime.records.batches import Values
+lazy from ppl.runtime.records.batches import Values
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Piece(NamedTuple):
     note: Any
 
     @classmethod
-    def at(cls, path: Path, note: Any) -> Piece:
+    def at(cls, path: Path, note: Any) -> Self:
         return cls(lambda: path.open("rb"), note)
 
 
@@ -99,6 +99,8 @@ class Saver(ABC):
     def open(self, file: BinaryIO) -> PieceWriter:
         """The runner closes the file."""
 
-    @abstractmethod
     def join(self, pieces: Sequence[Piece], file: BinaryIO) -> None:
-        """Writes the whole file from its pieces, in order. It is valid even if there are none."""
+        """Writes a valid file, even from no pieces. By default they are put end to end."""
+        for piece in pieces:
+            with piece.open() as content:
+                shutil.copyfileobj(content, file)

@@ -1,11 +1,10 @@
 """Text, with one record a line."""
 
-import shutil
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable
 from typing import BinaryIO
 
 from ppl.runtime.formats import streams
-from ppl.runtime.formats.base import Extent, Loader, Piece, PieceWriter, Saver, Split
+from ppl.runtime.formats.base import Extent, Loader, PieceWriter, Saver, Split
 from ppl.runtime.formats.split_lines import read_lines
 from ppl.runtime.records.batches import Values, records
 from ppl.runtime.records.encoding import as_line, utf8
@@ -35,15 +34,10 @@ class _LineWriter(PieceWriter):
 
 
 class TextFile(Saver):
-    """One file with a line for each record."""
+    """One file, with a line break after each record. Text may hold further ones."""
 
     record_type = "builtins.object"
     suffix = ".txt"
 
     def open(self, file: BinaryIO) -> PieceWriter:
         return _LineWriter(file)
-
-    def join(self, pieces: Sequence[Piece], file: BinaryIO) -> None:
-        for piece in pieces:
-            with piece.open() as content:
-                shutil.copyfileobj(content, file)

@@ -1,1 +1,1 @@
-"""Sequencing reads: FASTQ, SAM, BAM and CRAM."""
+"""Sequencing reads: FASTQ, SAM, BAM, CRAM and ADAM's Parquet."""

@@ -1,7 +1,6 @@
 """Loads and saves FASTQ."""
 
 import re
-import shutil
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -161,8 +160,6 @@ class Fastq(Loader[pysam.FastxRecord], Saver):
         return _Writer(bgzf.BlockWriter(file) if self.compressed else file)
 
     def join(self, pieces: Sequence[Piece], file: BinaryIO) -> None:
-        for piece in pieces:
-            with piece.open() as source:
-                shutil.copyfileobj(source, file)
+        super().join(pieces, file)
         if self.compressed:
             file.write(bgzf.END)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ from ppl.runtime.formats.reads.batch import ReadBatch
 from ppl.runtime.formats.reads.htslib import pysam
 from ppl.runtime.formats.reads.ragged import Array, Ragged
 from ppl.runtime.records.batches import Batch, Values, records
+from ppl.runtime.records.task import count
 
 PHRED_OFFSET = 33
 _TITLE, _BASES, _QUALITIES = 0, 1, 3
@@ -28,6 +28,15 @@ _ERRORS = "surrogateescape"
 def line_bounds(data: Array) -> Positions:
     """Where each complete line starts, and where the last of them ends."""
     return np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
+
+
+def _may_be_phred_64(codes: Array) -> bool:
+    """As Phred+33, no score would be below 26, and the best from 61 to 72."""
+    return all(
+        part.min(initial=255) >= ord(";") and ord("^") <= part.max(initial=0) <= ord("i")
+        # A glance at the start settles it for any ordinary file.
+        for part in (codes[:4096], codes)
+    )
 
 
 def _text_of(read: pysam.FastxRecord) -> str:
@@ -99,6 +108,8 @@ class FastqBatch(ReadBatch):
     @cached_property
     def qualities(self) -> Ragged:
         stored = self._line(_QUALITIES)
+        if _may_be_phred_64(stored.values):
+            count("reads whose qualities look like Phred+64, but are taken for Phred+33", len(self))
         return stored.with_values(stored.values - PHRED_OFFSET)
 
 
@@ -153,6 +164,5 @@ def interleaved(batch: Values) -> FastqBatch:
         order = np.arange(2 * len(batch)).reshape(2, -1).T.ravel()
         return batch.first.joined([batch.second]).take(order)
     if isinstance(batch, list):
-        groups = ((r.first, r.second) if isinstance(r, ReadPair) else (r,) for r in batch)
-        batch = list(chain.from_iterable(groups))
+        batch = [*((r.first, r.second) if isinstance(r, ReadPair) else (r,)) for r in batch]
     return FastqBatch.of(batch)

@@ -74,9 +74,9 @@ def to_bam(header: pysam.AlignmentHeader, reads: Iterable[pysam.AlignedSegment])
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
+def quiet(level: int = 0) -> Iterator[None]:
     """htslib warns, for one, that decompressed BAM has no end marker."""
-    verbosity = pysam.set_verbosity(0)
+    verbosity = pysam.set_verbosity(level)
     try:
         yield
     finally:

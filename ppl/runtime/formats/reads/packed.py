@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ppl.runtime.data.columns import Positions
+from ppl.runtime.formats.arrays import at_every_byte
 from ppl.runtime.formats.framing import BadRecordError
 from ppl.runtime.formats.reads.header import Header
 from ppl.runtime.formats.reads.ragged import Array, Ragged
@@ -35,7 +36,7 @@ FIXED = np.dtype(
 WIDE_FIELDS = "position", "mate_position", "template_length"
 _SIZE = struct.Struct("<I")
 _NAME = re.compile(rb"[!-~]+\0+")
-_NO_QUALITY = 0xFF
+NO_QUALITY = 0xFF
 _CODES = np.frombuffer(b"=ACMGRSVTWYHKDBN", np.uint8)
 # The two bases that each byte stands for.
 _BASE_PAIRS = np.stack([np.repeat(_CODES, 16), np.tile(_CODES, 16)], axis=1).view("u2").ravel()
@@ -48,14 +49,9 @@ def _offset_of(field: str) -> int:
     return FIXED.fields[field][1]
 
 
-def _at_every_byte(data: Array, dtype: Any) -> Array:
-    """A view, whose item `i` is the value that starts at byte `i`."""
-    return np.ndarray(max(len(data) - np.dtype(dtype).itemsize + 1, 0), dtype, data, strides=1)
-
-
 def _fixed_at(data: Array, starts: Positions) -> Array:
     # NumPy copies opaque items much faster than structured ones.
-    return _at_every_byte(data, f"V{FIXED.itemsize}")[starts].view(FIXED)
+    return at_every_byte(data, f"V{FIXED.itemsize}")[starts].view(FIXED)
 
 
 def _is_consistent(fixed: Array, contigs: int) -> Array:
@@ -135,7 +131,7 @@ class Packed:
     def qualities(self) -> Ragged:
         data, lengths = self.records.values, self.column("length")
         starts = self._base_starts + (lengths + 1) // 2
-        lengths[data.take(starts, mode="clip") == _NO_QUALITY] = 0
+        lengths[data.take(starts, mode="clip") == NO_QUALITY] = 0
         return Ragged.gather(data, starts, lengths)
 
     def renumbered(self, old: Header, new: Header) -> Packed:
@@ -144,7 +140,7 @@ class Packed:
             return self
         lookup = np.array([*(new.contig_ids[name] for name, _ in old.contigs), -1])
         data = self.records.values.copy()
-        numbers = _at_every_byte(data, "<i4")
+        numbers = at_every_byte(data, "<i4")
         for field in "contig", "mate_contig":
             places = self.records.offsets[:-1] + _offset_of(field)
             numbers[places] = lookup[numbers[places]]
@@ -157,7 +153,7 @@ class BamFraming:
 
     def guess(self, data: bytes, is_last: bool) -> int | None:
         array = np.frombuffer(data, np.uint8)
-        fixed = _at_every_byte(array, FIXED)
+        fixed = at_every_byte(array, FIXED)
         starts = np.flatnonzero(fixed["size"] < _LARGEST_GUESS)
         starts = starts[_is_consistent(_fixed_at(array, starts), self.contigs)]
         sizes = zip(starts.tolist(), fixed["size"][starts].tolist(), strict=True)

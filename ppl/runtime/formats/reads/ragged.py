@@ -11,21 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions, offsets_of, to_arrow
+from ppl.runtime.formats.arrays import offsets_for
 
 type Array = NDArray[Any]
-
-
-def offsets_from(lengths: Array) -> Positions:
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
-
-
-def ranges(starts: Array, lengths: Array) -> Positions:
-    """The numbers of each range, one range after another."""
-    offsets = offsets_from(lengths)
-    numbers: Positions = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
-    return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +41,7 @@ class Ragged:
     @staticmethod
     def concat(parts: Sequence[Ragged]) -> Ragged:
         lengths = np.concatenate([part.lengths for part in parts])
-        return Ragged(np.concatenate([part.values for part in parts]), offsets_from(lengths))
+        return Ragged(np.concatenate([part.values for part in parts]), offsets_for(lengths))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ragged, (self.values, self.offsets)

@@ -2,13 +2,14 @@
 
 from enum import IntFlag
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 import numpy as np
 import pyarrow as pa
 
 from ppl.runtime.data.columns import Positions, offsets_of, to_arrow
-from ppl.runtime.formats.variants.arrays import Bytes, lengths_of, offsets_for
+from ppl.runtime.formats.arrays import Bytes, lengths_of, offsets_for
 
 _NO_VARIATION = (".", "X", "<X>", "<*>", "<NON_REF>")
 
@@ -34,7 +35,7 @@ def type_of(ref: str, alt: str) -> AlleleType:
     if alt.startswith(("[", "]")) or alt.endswith(("[", "]")):
         return AlleleType.BREAKEND
     ref, alt = ref.upper(), alt.upper()
-    prefix = len(commonprefix([ref, alt]))  # noqa: RUF071
+    prefix = sum(takewhile(bool, map(eq, ref, alt)))
     shorter, longer = sorted((ref[prefix:], alt[prefix:]), key=len)
     if longer.endswith(shorter):
         return AlleleType.REF if shorter == longer else AlleleType.INDEL

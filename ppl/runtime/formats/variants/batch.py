@@ -6,29 +6,26 @@ from contextlib import suppress
 from copy import copy
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+lazy from pysam import VariantRecord
 
 from ppl.runtime.data.columns import Positions, to_arrow
 from ppl.runtime.errors import RunError
-from ppl.runtime.formats.variants import arrays, genotypes, info
+from ppl.runtime.formats import arrays
+from ppl.runtime.formats.arrays import Bytes, Fractions, Mask
+from ppl.runtime.formats.variants import genotypes, info
 from ppl.runtime.formats.variants.alleles import types_of
-from ppl.runtime.formats.variants.arrays import Bytes, Fractions, Mask
 from ppl.runtime.formats.variants.genotypes import Genotypes
 from ppl.runtime.formats.variants.header import Header
 from ppl.runtime.outputs.writers import join_texts
 from ppl.runtime.records.batches import Batch, Values, records, take
 lazy from ppl.runtime.formats.variants import htslib
-lazy from ppl.runtime.formats.variants.htslib import as_text, header_of
 lazy from ppl.runtime.formats.variants.vcf import VcfBatch
-
-if TYPE_CHECKING:
-    from pysam import VariantRecord
-
 
 RECORD_TYPE = "pysam.libcbcf.VariantRecord"
 WHEELS = ("pysam>=0.24",)
@@ -69,7 +66,7 @@ class VariantBatch(Batch):
         """Any batch of variants in this form, cut wherever the samples change. At least one."""
         if isinstance(batch, VariantBatch):
             return [batch]
-        with as_text():
+        with htslib.as_text():
             cut = _by_samples(records(batch)) if len(batch) else [(Header(), [])]
             return [VcfBatch.of_records(header, run) for header, run in cut]
 
@@ -358,7 +355,9 @@ def _share(part: Positions, whole: Positions | int) -> Fractions:
 
 
 def _by_samples(sites: Sequence[VariantRecord]) -> Iterator[tuple[Header, list[VariantRecord]]]:
-    headers = {own: header_of(own) for own in dict.fromkeys(map(attrgetter("header"), sites))}
+    headers = {
+        own: htslib.header_of(own) for own in dict.fromkeys(map(attrgetter("header"), sites))
+    }
     numbers: dict[tuple[bytes, ...], int] = {}
     cohorts = {own: numbers.setdefault(h.names, len(numbers)) for own, h in headers.items()}
     for _, group in groupby(sites, lambda site: cohorts[site.header]):

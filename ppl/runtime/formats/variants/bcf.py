@@ -11,8 +11,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions, to_arrow
-from ppl.runtime.formats.variants import arrays, bcf_values, genotypes, htslib, info
-from ppl.runtime.formats.variants.arrays import Fractions
+from ppl.runtime.formats import arrays
+from ppl.runtime.formats.arrays import Fractions
+from ppl.runtime.formats.variants import bcf_values, genotypes, htslib, info
 from ppl.runtime.formats.variants.batch import VariantBatch
 from ppl.runtime.formats.variants.bcf_values import BadValueError, Vectors
 from ppl.runtime.formats.variants.genotypes import ABSENT, MISSING, Genotypes
@@ -81,7 +82,7 @@ class BcfBatch(VariantBatch):
 
     def lines(self) -> bytes:
         with htslib.as_text(self._source):
-            return "".join(map(str, self.records())).encode()
+            return htslib.lines_of(self.records())
 
     def _site(self, row: int) -> str:
         return str(self.loci[row])

@@ -9,9 +9,9 @@ import numpy as np
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats import streams
+from ppl.runtime.formats.arrays import Bytes, Mask, rows_at
 from ppl.runtime.formats.base import Extent, Split
 from ppl.runtime.formats.framing import BadRecordError, read_records
-from ppl.runtime.formats.variants.arrays import Bytes, Mask, rows_at
 from ppl.runtime.formats.variants.bcf import FIXED, MAGIC, BcfBatch, BcfHeader, parse_header
 
 _LENGTHS = struct.Struct("<II")

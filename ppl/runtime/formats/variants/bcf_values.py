@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.formats.variants.arrays import Bytes, Mask, numbers_at, ranges
+from ppl.runtime.formats.arrays import Bytes, Mask, numbers_at, ranges
 
 _INTEGERS = {1: "<i1", 2: "<i2", 3: "<i4"}
 NUMBERS = _INTEGERS | {5: "<f4"}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.formats.variants.arrays import count_by_row, offsets_for
+from ppl.runtime.formats.arrays import count_by_row, offsets_for
 
 type Genotypes = NDArray[np.signedinteger[Any]]
 

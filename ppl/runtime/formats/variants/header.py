@@ -82,7 +82,7 @@ class Header:
             merged = Header.merge([self, *others])
         except RunError:
             return None
-        lines = {line for header in (self, *others) for line in header.lines}
+        lines = {*header.lines for header in (self, *others)}
         return merged if all(map(merged.admits, lines)) else None
 
     @cached_property

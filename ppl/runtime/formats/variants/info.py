@@ -1,17 +1,15 @@
 """Makes a column of an INFO field, from what a VCF or a BCF batch found of it."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.formats.variants import arrays
-from ppl.runtime.formats.variants.arrays import Fractions
-
-if TYPE_CHECKING:
-    from ppl.runtime.formats.variants.batch import VariantBatch
+from ppl.runtime.formats import arrays
+from ppl.runtime.formats.arrays import Fractions
+lazy from ppl.runtime.formats.variants.batch import VariantBatch
 
 # "Real" is none of VCF's. It holds the values of both exactly.
 _TYPES = {"Integer": pa.int64(), "Float": pa.float32(), "Real": pa.float64()}

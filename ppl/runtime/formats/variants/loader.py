@@ -1,7 +1,8 @@
 """Loads VCF and BCF."""
 
 from collections.abc import Generator, Iterable
-from typing import TYPE_CHECKING
+
+lazy from pysam import VariantRecord
 
 from ppl.runtime.formats import streams
 from ppl.runtime.formats.base import Extent, Loader, Split
@@ -10,13 +11,13 @@ from ppl.runtime.formats.variants.batch import RECORD_TYPE, WHEELS
 from ppl.runtime.records.batches import Values
 lazy from ppl.runtime.formats.variants import bcf_framing
 
-if TYPE_CHECKING:
-    from pysam import VariantRecord  # noqa: F401
+# As an alias, it does not load pysam.
+type _Site = VariantRecord
 
 _INDEXES = ".tbi", ".csi", ".gzi", ".idx"
 
 
-class Variants(Loader["VariantRecord"]):
+class Variants(Loader[_Site]):
     """VCF or BCF, compressed or not, told apart by content. Index files are passed over."""
 
     record_type = RECORD_TYPE

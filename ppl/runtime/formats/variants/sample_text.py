@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.formats.variants.arrays import Bytes, Marks, Mask, numbers_at, rows_at
+from ppl.runtime.formats.arrays import Bytes, Marks, Mask, numbers_at, rows_at
 from ppl.runtime.formats.variants.genotypes import ABSENT, MISSING, Genotypes, assembled, patched
 
 # The line and the sample of some cells.
-Cells = tuple[Positions, Positions]
-Words = NDArray[np.uint32]
+type Cells = tuple[Positions, Positions]
+type Words = NDArray[np.uint32]
 
 _ZERO, _DOT, _SLASH, _BAR, _COLON, _COMMA, _TAB, _LF, _CR = b"0./|:,\t\n\r"
 # `0/1` and what ends it.

@@ -2,28 +2,26 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
+lazy from pysam import VariantRecord
 
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.data.lines import Block
 from ppl.runtime.errors import RunError
-from ppl.runtime.formats import split_lines, streams
+from ppl.runtime.formats import arrays, split_lines, streams
+from ppl.runtime.formats.arrays import Bytes, Fractions, Marks, Mask
 from ppl.runtime.formats.base import Extent, Split
-from ppl.runtime.formats.variants import arrays, genotypes, info
-from ppl.runtime.formats.variants.arrays import Bytes, Fractions, Marks, Mask
+from ppl.runtime.formats.variants import genotypes, info
 from ppl.runtime.formats.variants.batch import Column, VariantBatch
 from ppl.runtime.formats.variants.genotypes import Genotypes
 from ppl.runtime.formats.variants.header import COLUMNS, Header
 from ppl.runtime.formats.variants.sample_text import BadGenotypeError, SampleText
 from ppl.runtime.records.task import count
-lazy from ppl.runtime.formats.variants.htslib import readable
-
-if TYPE_CHECKING:
-    from pysam import VariantRecord
+lazy from ppl.runtime.formats.variants.htslib import lines_of, readable
 
 _TAB, _LF, _CR, _HASH, _DOT, _COMMA = b"\t\n\r#.,"
 _CHROM, _POS, _ID, _REF, _ALT, _QUAL, _FILTER, _INFO, _FORMAT, _SAMPLES = range(10)
@@ -49,7 +47,7 @@ class VcfBatch(VariantBatch):
 
     @staticmethod
     def of_records(header: Header, sites: Sequence[VariantRecord]) -> VcfBatch:
-        text = "".join(map(str, sites)).encode()
+        text = lines_of(sites)
         return VcfBatch.parse(header, Block(memoryview(text), "a batch of pysam's records", 0))
 
     @staticmethod

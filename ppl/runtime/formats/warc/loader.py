@@ -8,7 +8,7 @@ from ppl.runtime.formats import streams
 from ppl.runtime.formats.base import Extent, Loader, Split
 from ppl.runtime.formats.framing import BadRecordError, read_records
 from ppl.runtime.formats.warc.members import has_members, open_members
-from ppl.runtime.formats.warc.records import WarcBatch, WarcRecord, parse
+from ppl.runtime.formats.warc.records import HEADER_END, WarcBatch, WarcRecord, parse
 from ppl.runtime.records.task import count
 from ppl.runtime.sizes import KIB, MIB
 
@@ -18,7 +18,6 @@ _LONGEST_HEADER = 32 * KIB
 _VERSION = re.compile(rb"WARC/\d\.\d{1,2}\r?\n")
 _NEXT_RECORD = re.compile(rb"\n(WARC/\d\.\d{1,2}\r?\n(?:WARC|Content)-)")
 _LONGEST_VERSION = len(b"WARC/0.18\r\n")
-_HEADER_END = re.compile(rb"\n\r?\n")
 _LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,18})[ \t]*\r?\n", re.I)
 _TYPE = re.compile(rb"\nwarc-type:[ \t]*([\w-]*)", re.I)
 _DIGEST = re.compile(rb"\nwarc-block-digest:[ \t]*(md5|sha1|sha256|sha512):", re.I)
@@ -98,7 +97,7 @@ class _RecordFraming:
         """Where a record's block starts and ends, and the next record starts, if `data` says."""
         if not _VERSION.match(data, at) and len(data) - at >= _LONGEST_VERSION:
             raise BadRecordError(at, "no WARC record starts here")
-        header = _HEADER_END.search(data, at, at + _LONGEST_HEADER)
+        header = HEADER_END.search(data, at, at + _LONGEST_HEADER)
         if not header:
             if len(data) - at >= _LONGEST_HEADER:
                 raise BadRecordError(at, "this record's header is longer than 32 KiB")

@@ -18,7 +18,7 @@ from ppl.runtime.records.task import count
 from ppl.runtime.sizes import MIB
 
 _UNDECODED = re.compile("[\udc80-\udcff]+")
-_HEADER_END = re.compile(rb"\n\r?\n")
+HEADER_END = re.compile(rb"\n\r?\n")
 _LARGEST_BODY = 256 * MIB
 _TEXT = pa.large_string()
 _COLUMNS = {
@@ -90,7 +90,7 @@ class WarcRecord:
     @property
     def block(self) -> bytes:
         """All that follows the WARC header."""
-        end = _HEADER_END.search(self.data)
+        end = HEADER_END.search(self.data)
         return self.data[end.end() :] if end else b""
 
     def _http(self, decode: Any) -> fastwarc.warc.WarcRecord | None:
@@ -173,4 +173,4 @@ class WarcBatch(Batch):
         return type(self)([self._records[i] for i in positions.tolist()])
 
     def joined(self, others: Sequence[Self]) -> Self:
-        return type(self)([record for batch in (self, *others) for record in batch._records])
+        return type(self)([*batch._records for batch in (self, *others)])

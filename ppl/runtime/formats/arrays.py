@@ -65,10 +65,13 @@ def ranges(starts: Positions, lengths: Positions, step: Positions | None = None)
     return np.repeat(starts, lengths) + within * np.repeat(step, lengths)
 
 
+def at_every_byte(data: Bytes, dtype: DTypeLike) -> NDArray[Any]:
+    """A view, whose item `i` is the value that starts at byte `i`, aligned or not."""
+    return np.ndarray(max(len(data) - np.dtype(dtype).itemsize + 1, 0), dtype, data, strides=1)
+
+
 def numbers_at(data: Bytes, places: Positions, dtype: DTypeLike) -> NDArray[Any]:
-    """The binary number that starts at each place, aligned or not."""
-    count = max(len(data) - np.dtype(dtype).itemsize + 1, 0)
-    return np.ndarray(count, dtype, data, strides=(1,))[places]
+    return at_every_byte(data, dtype)[places]
 
 
 def rows_at(data: NDArray[Any], starts: Positions, width: int) -> NDArray[Any]:
