@@ -25,6 +25,15 @@ def test_streams_are_raw_and_larger_than_any_pipe(tmp_path):
     assert opened(activity, tmp_path)(data) == [data, data]
 
 
+def test_bytes_that_are_replaced_in_a_command_are_counted(tmp_path):
+    activity, _ = build(
+        SHOW + '"%%v%%"', {"v": {"list": True, "concatenate": True, "binary": True}}
+    )
+    counts = Counter()
+    assert opened(activity, tmp_path, counts=counts)([b"a\xff"]) == ["<a\ufffd>".encode()]
+    assert counts == {"undecodable_inputs": 1}
+
+
 def test_standard_input_may_be_absent_or_unread(tmp_path):
     assert call(tmp_path, "cat; echo end", inputs={}) == "end\n"
     assert call(tmp_path, "echo end", "a" * 1_000_000, inputs={}, stdin=True) == "end\n"

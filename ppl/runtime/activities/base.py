@@ -12,12 +12,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+lazy import pyarrow as pa
 
 from ppl.runtime.values import Value
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 # Takes one value for each input port and returns one for each output port, in declared order.
 # Arguments hold no errors, their leaves have the port's type, and they must not be changed.

@@ -4,14 +4,11 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Port, Workspace
 from ppl.runtime.values import Error, Value
-lazy from ppl.runtime.web import exchange
-
-if TYPE_CHECKING:
-    from ppl.runtime.web import Response
+lazy from ppl.runtime.web import Response, exchange
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)}")
 BODY = "inputBody"

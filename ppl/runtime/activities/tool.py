@@ -17,6 +17,7 @@ from ppl.runtime.activities import processes
 from ppl.runtime.activities.base import Activity, ActivityError, Effect, Invoke, Needs, Workspace
 from ppl.runtime.activities.command import Command, Items, Slot
 from ppl.runtime.values import Error, Value, leaves
+lazy from ppl.runtime.execution.layers import convert
 
 UNIQUE_ID = "uniqueID"
 # Appended to the tag of a list, it gives the names of the items' files instead of their paths.
@@ -132,7 +133,7 @@ class _OpenTool:
                     path.write_bytes(self._encoded(content, source.encoding))
                     values[tag] = str(path)
                 elif isinstance(content, bytes):
-                    values[tag] = content.decode(errors="replace")
+                    values[tag] = str(convert(content, "text", self.workspace.counts))
                 else:
                     values[tag] = content
         if self.wants_id:

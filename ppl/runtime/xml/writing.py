@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from types import MappingProxyType
 from typing import ClassVar
 
 from ppl.runtime.xml.tree import XML_NAMESPACE, CData, Comment, Content, Element, Instruction
 
 _MARKUP = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-_Scope = Mapping[str, str]
+type _Scope = Mapping[str, str]
 
 
 class Writer(ABC):
@@ -87,7 +86,7 @@ class _Dom4j(Writer):
     text_escapes = str.maketrans(_MARKUP)
     attribute_escapes = str.maketrans({**_MARKUP, '"': "&quot;"})
     empty_end = "/>"
-    outer_scope = MappingProxyType({"xml": XML_NAMESPACE, "": ""})
+    outer_scope = frozendict({"xml": XML_NAMESPACE, "": ""})
 
     def content(self, element: Element) -> Sequence[Content] | None:
         # To dom4j a declaration is a child.
@@ -103,7 +102,7 @@ class _Jdom(Writer):
         {**_MARKUP, '"': "&quot;", "\t": "&#x9;", "\n": "&#xA;", "\r": "&#xD;"}
     )
     empty_end = " />"
-    outer_scope = MappingProxyType({"xml": XML_NAMESPACE})
+    outer_scope = frozendict({"xml": XML_NAMESPACE})
 
     def content(self, element: Element) -> Sequence[Content] | None:
         nodes: list[Content] = []
