@@ -17,6 +17,7 @@ import pyarrow as pa
 from ppl.runtime.activities.base import Activity, ActivityError, Port, Workspace
 from ppl.taverna.services.base import Site
 from ppl.taverna.services.script import Script
+from tests.column.harness import arrow_type
 
 EACH = "out = new ArrayList(); for (String w : words) "
 FIND = "import java.util.regex.*; m = Pattern.compile(%s).matcher(line); "
@@ -62,10 +63,6 @@ SCRIPTS = [
     ("flatten", 1, "out = new ArrayList(); for (List part : parts) out.addAll(part);"),
 ]
 ALPHABETS = {"ASCII": "abcdefghijK", "other": "abcdefgéЖ中K"}
-
-
-def arrow_type(depth: int) -> Any:
-    return pa.large_list(arrow_type(depth - 1)) if depth else pa.large_string()
 
 
 def columns(alphabet: str, rows: int) -> dict[Port, Any]:

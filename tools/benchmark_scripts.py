@@ -16,6 +16,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from jpype import JArray, JClass, JObject
+
 from ppl.beanshell import syntax
 from ppl.beanshell.parser import parse
 from ppl.runtime.activities.base import Workspace
@@ -23,6 +25,7 @@ from ppl.runtime.java.ports import variable_name
 from ppl.runtime.jvm import jars, machine
 from tests.beanshell.modes import FAILS, build, outcome
 from tests.beanshell.recorded import invocations
+lazy from ppl.runtime.jvm.convert import to_java
 
 GOAL = 3.0
 _LOOPS = (syntax.For, syntax.ForEach, syntax.While, syntax.DoWhile)
@@ -67,10 +70,6 @@ def in_python(activity, rows) -> Callable[[int], float]:
 
 
 def in_beanshell(timer_class, text, activity, rows) -> Callable[[int], float]:
-    from jpype import JArray, JObject
-
-    from ppl.runtime.jvm.convert import to_java
-
     timer = timer_class(text)
     names = [variable_name(port.name) for port in activity.inputs]
     values = JArray(JObject, 2)([JArray(JObject)(list(map(to_java, row))) for row in rows])
@@ -80,10 +79,8 @@ def in_beanshell(timer_class, text, activity, rows) -> Callable[[int], float]:
 def load_timer(folder: Path):
     (beanshell,) = jars.resolve([jars.BEANSHELL])
     source = Path(__file__).with_name("BeanShellTimer.java")
-    subprocess.run(["javac", "-cp", beanshell, "-d", folder, source], check=True)
+    subprocess.run(["javac", "--release=17", "-cp", beanshell, "-d", folder, source], check=True)
     loader = machine.class_loader((beanshell, folder))
-    from jpype import JClass
-
     return JClass(loader.loadClass("BeanShellTimer"))
 
 

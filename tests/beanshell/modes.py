@@ -1,10 +1,13 @@
 """Builds a script as a workflow would, and runs it in each mode that accepts it."""
 
+import pyarrow as pa
+
 from ppl.runtime.activities.base import ActivityError, Port, Workspace
 from ppl.runtime.activities.script import FAULT
 from ppl.runtime.values import Error
 from ppl.taverna.services.base import Site
 from ppl.taverna.services.script import Script
+from tests.column.harness import arrow_type
 from tests.jvm.oracle import depth_of
 
 FAILS = "the invocation fails"
@@ -44,13 +47,9 @@ def outcome(invoke, values):
 
 def by_kernel(activity, rows):
     """The outputs for each row, or None for a row that column mode hands to Python mode."""
-    import pyarrow as pa
 
     def column(position, port):
-        type = pa.large_string()
-        for _ in range(port.depth):
-            type = pa.large_list(type)
-        return pa.array([row[position] for row in rows], type)
+        return pa.array([row[position] for row in rows], arrow_type(port.depth))
 
     kernel = activity.kernel()
     if not kernel or any(port.leaf == "bytes" for port in activity.inputs):

@@ -4,10 +4,13 @@ import random
 import re
 from functools import cache
 
+from jpype import JClass
+
 from ppl.beanshell import syntax
 from ppl.beanshell.parser import parse
 from ppl.runtime.jvm import jars, machine
 from tests.beanshell import grammar
+lazy from ppl.runtime.jvm.catching import Catching
 
 _PIECES = (
     *"(){}[];,.:?=<>+-*/!\"'\\@#&|\n é\0😀",
@@ -48,17 +51,11 @@ def damaged(seed, text=None):
 @cache
 def _parser_class():
     loader = machine.class_loader(jars.resolve([jars.BEANSHELL]))
-    from jpype import JClass
-
     return JClass(loader.loadClass("bsh.Parser"))
 
 
 def beanshell_parses(text):
     parser_class = _parser_class()
-    from jpype import JClass
-
-    from ppl.runtime.jvm.catching import Catching
-
     parser = parser_class(JClass("java.io.StringReader")(text if text[-1:] == ";" else text + ";"))
     line = Catching(parser, "Line")
     while (at_end := line()) is False:

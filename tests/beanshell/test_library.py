@@ -62,7 +62,7 @@ def test_parsing(parser):
 def test_cases_and_classes_of_characters():
     tests = ["isLetter", "isDigit", "isUpperCase", "isLowerCase", "isWhitespace", "toUpperCase"]
     calls = " + ".join(f"Character.{name}(c)" for name in [*tests, "toLowerCase"])
-    codes = [*range(0x600), *range(0x1000, 0x3100), *range(0xA640, 0xAC00), *range(0xFB00, 0x10600)]
+    codes = [*range(0x3100), *range(0xA640, 0xAC00), *range(0xFB00, 0x10E00)]
     agree(
         f"c = x.charAt(0); out.add(x + x.toUpperCase() + x.toLowerCase() + {calls});",
         [chr(code) for code in codes],
@@ -76,6 +76,15 @@ def test_final_sigma_and_ignoring_case():
     ]
     compared = "x.equalsIgnoreCase(x.toUpperCase()) + x.compareToIgnoreCase(last)"
     agree(f"out.add(x + x.toLowerCase() + {compared}); last = x;", items, 'last = "";')
+
+
+def test_final_sigma_beside_odd_characters():
+    chance, odd = (
+        random.Random(3),
+        "ªʰᵢ²Ⅷⓐ中あ々\u0301\u0345\u0489\u0903\u200d\u2014\u203f\xad,_ʕ\ua7c0",
+    )
+    texts = (chance.choices("ΣΣΣΣΣΣΣΣaaaa1." + odd, k=chance.randint(2, 5)) for _ in range(SIZE))
+    agree("out.add(x + x.toLowerCase());", list(map("".join, texts)))
 
 
 @pytest.mark.parametrize("kind", ["HashMap()", "HashMap(1)", "Hashtable()", "TreeMap()"])

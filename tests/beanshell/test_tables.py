@@ -4,6 +4,7 @@ import pkgutil
 from itertools import product
 
 import pytest
+from jpype import JException
 
 from ppl.beanshell.python import signatures, types
 from ppl.beanshell.python.imports import jdk_classes
@@ -19,7 +20,6 @@ CLASSES = [found for package in PACKAGES for found in table.classes(package)]
 def real():
     """The real class with a name, or None for one that the library made up."""
     loader = machine.class_loader(jars.resolve(jars.needed_by(". ".join([*PACKAGES, ""]), ())))
-    from jpype import JException
 
     def load(name):
         try:

@@ -8,6 +8,7 @@ from ppl.beanshell.column import vectorise
 from ppl.beanshell.parser import parse
 from ppl.runtime.activities.base import ActivityError, Port, Workspace
 from ppl.runtime.jvm.script import JvmScript
+from ppl.runtime.values import leaves
 
 
 def compiled(text, inputs, outputs, constants=None):
@@ -74,15 +75,11 @@ def compare(activity, rows, scalars=(), skip=0, tally=None):
     return tally
 
 
-def leaves(value):
-    return [leaf for item in value for leaf in leaves(item)] if isinstance(value, list) else [value]
-
-
 def check_rule(activity, row):
     """Asserts that real BeanShell obeys the activity's law on this row, failures included."""
     rule, real = activity.list_rule(), beanshell(activity)
     (depth,) = (port.depth for port in activity.inputs if port.name == rule.port)
-    items = leaves(row[rule.port])
+    items = list(leaves(row[rule.port]))
 
     def on(piece):
         for _ in range(1, depth):

@@ -7,7 +7,7 @@ from ppl.beanshell.python.compiler import compile_script
 from ppl.runtime.activities.base import ActivityError, Port, Workspace
 from ppl.runtime.activities.script import PythonScript
 from ppl.runtime.jvm.script import JvmScript
-from tests.jvm.oracle import depth_of
+from tests.beanshell.modes import ports
 
 OUTPUTS = (Port("out", 1),)
 FAILED, REFUSED = "failed", "refused"
@@ -21,13 +21,6 @@ def attempts(*expressions, messages=True):
         for expression in expressions
     )
     return "out = new ArrayList();\n" + "".join(steps)
-
-
-def ports(inputs):
-    return tuple(
-        Port(name, depth_of(value), "bytes" if isinstance(value, bytes) else "text")
-        for name, value in inputs.items()
-    )
 
 
 def compiled(text, inputs):

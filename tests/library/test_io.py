@@ -50,6 +50,12 @@ def test_paths():
     agree("f = new File(a);" + attempts(*calls), a=PATHS, b=PATHS, every_pair=True, may_refuse=0.15)
 
 
+def test_a_name_that_is_not_utf8(tmp_path):
+    (tmp_path / "caf\udce9").touch()
+    calls = attempts("new File(a).list()[0]", "new File(a).listFiles()[0].exists()")
+    agree(calls, a=[str(tmp_path)])
+
+
 def test_changing_files(tmp_path):
     text = 'a = new File(dir, "a"); b = new File(a, "b/../c/d"); f = new File(a, "f");' + attempts(
         *("f.createNewFile()", "b.mkdir()", "b.mkdirs()", "b.mkdirs()", "f.createNewFile()"),

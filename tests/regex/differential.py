@@ -3,10 +3,13 @@
 import random
 from collections import Counter
 
+from jpype import JClass
+
 from ppl.runtime.java.regex import Pattern, PatternSyntaxError, UntranslatableError
 from ppl.runtime.java.throwables import Throwable
 from ppl.runtime.java.utf16 import to_units
 from ppl.runtime.jvm import machine
+lazy from ppl.runtime.jvm import convert
 
 CHARACTERS = [*"aaaabbbcAB1_ ,-", "é", "É", "😀", "k", r"\n", r"\r", r"\.", "]", "}", "#"]
 ESCAPES = r"""
@@ -73,10 +76,6 @@ def damaged(rng, pattern):
 class Java:
     def __init__(self, source, flags):
         machine.class_loader(())
-        from jpype import JClass
-
-        from ppl.runtime.jvm import convert
-
         self.string = convert.java_string
         self.units = lambda string: to_units(convert.python_string(string))
         self.pattern = JClass("java.util.regex.Pattern").compile(self.string(source), flags)

@@ -37,7 +37,7 @@ class Outcome(Frozen):
     value: Value
 
 
-Jump = Literal["return", "continue"]
+type Jump = Literal["return", "continue"]
 
 
 class Machine:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from itertools import takewhile
 
+from ppl.runtime.java.integers import int32
 from ppl.runtime.kernels.tree import (
     FALSE,
     TRUE,
@@ -95,7 +96,7 @@ def add(*ints: Expr) -> Expr:
 
 
 def wrapped(number: int) -> Int:
-    return Int((number + 2**31) % 2**32 - 2**31)
+    return Int(int32(number))
 
 
 def negative(number: Expr) -> Expr:

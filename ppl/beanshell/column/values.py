@@ -94,7 +94,7 @@ class Cursor(Frozen):
 
 
 class Matcher(Frozen):
-    """Its cell holds the pattern of the one search made so far, or null."""
+    """Its cell names the kernel for groups of the one search made so far, or is null."""
 
     cell: Cell
     pattern: Expr

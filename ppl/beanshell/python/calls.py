@@ -111,7 +111,6 @@ class Calls(Assignments):
         return self.dispatch(rule, self.value(node.target))
 
     def _static(self, node: s.Node, owner: str, name: str, arguments: Sequence[Value]) -> Value:
-
         def rule(*types: Type) -> Outcome:
             return self.library.invoke(id(node), owner, name, types, arguments, self.careful)
 

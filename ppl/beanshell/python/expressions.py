@@ -236,7 +236,6 @@ class Expressions(Dispatcher, ABC):
             ):
                 variable = self.frame.find(name)
                 types = self.frame.types(variable)
-                return variable, types & only(special) if operator == "==" else types - only(
-                    special
-                )
+                equal = types & only(special)
+                return variable, equal if operator == "==" else types - equal
         return None

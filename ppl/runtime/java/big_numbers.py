@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.floats import double_text
+from ppl.runtime.java.integers import in_radix, int32, int64
 from ppl.runtime.java.throwables import (
     ArithmeticException,
     IllegalArgumentException,
@@ -27,11 +28,6 @@ class RoundingMode(enum.Enum):
 
     def __str__(self) -> str:
         return self.name
-
-
-def _wrapped(value: int, bits: int) -> int:
-    half = 1 << bits - 1
-    return (value + half) % (2 * half) - half
 
 
 class _Number:
@@ -99,22 +95,16 @@ class BigInteger(_Number):
         return self.subtract(other).signum()
 
     def int_value(self) -> int:
-        return _wrapped(self.value, 32)
+        return int32(self.value)
 
     def long_value(self) -> int:
-        return _wrapped(self.value, 64)
+        return int64(self.value)
 
     def double_value(self) -> float:
         return float(Decimal(self.value))
 
     def in_radix(self, radix: int) -> str:
-        if not 2 <= radix <= 36:
-            return str(self)
-        rest, digits = abs(self.value), []
-        while rest:
-            rest, digit = divmod(rest, radix)
-            digits.append("0123456789abcdefghijklmnopqrstuvwxyz"[digit])
-        return "-" * (self.value < 0) + ("".join(reversed(digits)) or "0")
+        return in_radix(self.value, radix) if 2 <= radix <= 36 else str(self)
 
 
 def parse_integer(text: str) -> BigInteger:

@@ -1,14 +1,21 @@
 """Classes and cases of characters, by Java 17's Unicode version rather than Python's."""
 
-import re
 from functools import cache
 
 from ppl.runtime.java.regex import sets
 from ppl.runtime.java.utf16 import from_units, to_units
+lazy from ppl.runtime.java.final_sigma import with_final_sigmas
 
 WHITE_SPACE = (
     "\t\n\v\f\r\x1c\x1d\x1e\x1f \u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a"
     "\u2028\u2029\u205f\u3000"
+)
+# Marks, numerals and symbols that have a case, although their category is neither Lu nor Ll.
+_OTHER_UPPER = sets.spans("\u2160\u216f\u24b6\u24cf")
+_OTHER_LOWER = sets.spans(
+    "\xaa\xaa\xba\xba\u02b0\u02b8\u02c0\u02c1\u02e0\u02e4\u0345\u0345\u037a\u037a\u1d2c\u1d6a"
+    "\u1d78\u1d78\u1d9b\u1dbf\u2071\u2071\u207f\u207f\u2090\u209c\u2170\u217f\u24d0\u24e9"
+    "\u2c7c\u2c7d\ua69c\ua69d\ua770\ua770\ua7f8\ua7f9\uab5c\uab5f"
 )
 
 
@@ -18,7 +25,7 @@ def _is(categories: str, character: str) -> bool:
 
 
 def is_letter(unit: str) -> bool:
-    return unit.isalpha() and (unit.isascii() or _is("L", unit))
+    return unit.isalpha() if unit.isascii() else _is("L", unit)
 
 
 def is_letter_or_digit(unit: str) -> bool:
@@ -26,12 +33,15 @@ def is_letter_or_digit(unit: str) -> bool:
 
 
 def is_upper_case(unit: str) -> bool:
-    return unit.isupper() and (unit.isascii() or not _is("Cn", unit))
+    if unit.isascii():
+        return unit.isupper()
+    return _is("Lu", unit) or sets.contains(_OTHER_UPPER, ord(unit))
 
 
 def is_lower_case(unit: str) -> bool:
-    # Unicode 15 made these two lower case.
-    return unit.islower() and (unit.isascii() or not (_is("Cn", unit) or unit in "\u10fc\uab69"))
+    if unit.isascii():
+        return unit.islower()
+    return _is("Ll", unit) or sets.contains(_OTHER_LOWER, ord(unit))
 
 
 def is_whitespace(unit: str) -> bool:
@@ -67,28 +77,8 @@ def lower_case(text: str, _locale: object = None) -> str:
         return text.lower()
     text = from_units(text)
     if "Σ" in text:
-        text = _WORD.sub(_final_sigma, text)
+        text = with_final_sigmas(text)
     return to_units("".join(_known(part, part.lower()) for part in text))
-
-
-# Java looks for a final sigma within a word: letters and digits, and single marks between them.
-_WORD = re.compile(
-    r"(?:[^\W\d_]+(?:[-_\xad\u2010-\u2015\u2027\"'.][^\W\d_]+)*|\d+(?:[\"',.]\d+)*|[\u0300-\u036f])+"
-)
-
-
-def _final_sigma(word: re.Match[str]) -> str:
-    # Java's search ends a word after a surrogate pair, unless the text starts with that.
-    first = int(word.start() == 0)
-    pieces = re.split(r"(?<=[^\0-\uffff])", word[0][first:])
-    return "".join(map(_last_sigma, [word[0][:first] + pieces[0], *pieces[1:]]))
-
-
-def _last_sigma(text: str) -> str:
-    cased = [at for at, part in enumerate(text) if part.islower() or part.istitle()]
-    if len(cased) > 1 and text[cased[-1]] == "Σ":
-        return f"{text[: cased[-1]]}ς{text[cased[-1] + 1 :]}"
-    return text
 
 
 def folded(text: str) -> str:

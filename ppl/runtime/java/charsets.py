@@ -3,6 +3,7 @@
 import codecs
 import enum
 import functools
+import os
 
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.utf16 import from_units, to_units
@@ -91,6 +92,11 @@ def accepts(*arguments: str | None) -> bool:
 
 def encode(text: str, charset: str | Charset = UTF_8) -> bytearray:
     return bytearray(named(charset).encode(text))
+
+
+def from_system(text: str) -> str:
+    """A file's name or a variable's value. Python keeps bytes that are not UTF-8; Java does not."""
+    return text if text.isascii() else UTF_8.decode(os.fsencode(text))
 
 
 def decode(data: bytes | bytearray, charset: str | Charset = UTF_8) -> str:

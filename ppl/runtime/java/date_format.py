@@ -37,7 +37,7 @@ _ISO_ZONES = [
 _ZONE = re.compile(f"(?:GMT(?=...:)|(?=.[0-9]{{4}}))([+-]){_HOURS}:?{_MINUTES}|GMT(?![+-])|UTC")
 
 # A letter with its count, or plain text with 0.
-_Parts = tuple[tuple[str, int], ...]
+type _Parts = tuple[tuple[str, int], ...]
 
 
 class ParseException(JavaException, package="java.text"): ...

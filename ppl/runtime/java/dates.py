@@ -2,10 +2,10 @@
 
 import enum
 import re
-import time
 from dataclasses import dataclass
 
 from ppl.runtime.java.failures import Unsupported
+from ppl.runtime.java.system import milliseconds
 
 DAY = 86_400_000
 MONTHS = (
@@ -36,7 +36,7 @@ class Field(enum.IntEnum):
     MILLISECOND = 14
 
 
-Fields = dict[int, int]
+type Fields = dict[int, int]
 _DURATIONS: Fields = {
     Field.WEEK_OF_YEAR: 7 * DAY,
     **dict.fromkeys((Field.DAY_OF_MONTH, Field.DAY_OF_YEAR, Field.DAY_OF_WEEK), DAY),
@@ -141,10 +141,6 @@ def _checked(millis: int) -> int:
     return millis
 
 
-def now() -> int:
-    return time.time_ns() // 1_000_000
-
-
 @dataclass
 class Date:
     millis: int
@@ -166,7 +162,7 @@ class Date:
 
 
 def today() -> Date:
-    return Date(now())
+    return Date(milliseconds())
 
 
 class GregorianCalendar:
@@ -174,7 +170,7 @@ class GregorianCalendar:
 
     def __init__(self, zone: TimeZone = UTC) -> None:
         self.zone = zone
-        self.set_millis(now())
+        self.set_millis(milliseconds())
 
     def set_millis(self, millis: int) -> None:
         self._millis: int | None = _checked(millis)

@@ -11,7 +11,6 @@ from ppl.runtime.java.readers import Reader, StringReader
 from ppl.runtime.java.throwables import IllegalArgumentException, JavaException, RuntimeException
 from ppl.runtime.java.utf16 import from_units, to_units
 lazy from ppl.runtime.xml import nodes
-lazy from ppl.runtime.xml.nodes import DocumentNode, MarkupNode
 lazy from ppl.runtime.xml.parsing import XmlError, parse
 lazy from ppl.runtime.xml.query import Query
 
@@ -115,7 +114,7 @@ class Document(_Branch):
         return ""
 
     def root(self) -> Element:
-        return Element(MarkupNode(self.node.source), self.notes)
+        return Element(nodes.MarkupNode(self.node.source), self.notes)
 
 
 class Element(_Branch):
@@ -139,7 +138,8 @@ class Element(_Branch):
         return next((to_units(v) for key, v in items if key.rpartition("}")[2] == name), None)
 
     def _children(self, name: str | None) -> list[Element]:
-        children = (Element(MarkupNode(n), self.notes) for n in self.node.source.iterchildren("*"))
+        found = map(nodes.MarkupNode, self.node.source.iterchildren("*"))
+        children = (Element(node, self.notes) for node in found)
         return [child for child in children if name is None or child.name() == name]
 
     def elements(self, name: str | None = None) -> ArrayList:
@@ -163,7 +163,7 @@ class SAXReader:
 
     def read(self, source: Reader) -> Document:
         try:
-            return Document(DocumentNode(parse(from_units(source.read_rest()))), _Notes())
+            return Document(nodes.DocumentNode(parse(from_units(source.read_rest()))), _Notes())
         except XmlError as error:
             raise DocumentException(to_units(str(error))) from None
         finally:

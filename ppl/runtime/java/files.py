@@ -9,9 +9,10 @@ import re
 from collections.abc import Callable
 lazy import multiprocessing
 
+from ppl.runtime.java.charsets import from_system
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.throwables import IllegalArgumentException, IOException
-from ppl.runtime.java.utf16 import from_units, to_units, well_formed
+from ppl.runtime.java.utf16 import from_units, well_formed
 
 _SLASHES = re.compile("//+")
 
@@ -50,13 +51,13 @@ class File:
         return self.path.startswith("/")
 
     def absolute_file(self) -> File:
-        return self if self.is_absolute() else child(to_units(os.getcwd()), self.path)
+        return self if self.is_absolute() else child(from_system(os.getcwd()), self.path)
 
     def absolute_path(self) -> str:
         return self.absolute_file().path
 
     def canonical_path(self) -> str:
-        return to_units(os.path.realpath(self._valid(IOException)))
+        return from_system(os.path.realpath(self._valid(IOException)))
 
     def canonical_file(self) -> File:
         return File(self.canonical_path())
@@ -87,7 +88,7 @@ class File:
 
     def names(self) -> list[str] | None:
         try:
-            return [to_units(name) for name in os.listdir(self.native)]
+            return [from_system(name) for name in os.listdir(self.native)]
         except OSError, ValueError:
             return None
 

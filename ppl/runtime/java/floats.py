@@ -6,6 +6,7 @@ import struct
 lazy from decimal import Decimal
 
 from ppl.runtime.java.throwables import NumberFormatException
+from ppl.runtime.java.utf16 import UP_TO_SPACE
 
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?\n?").fullmatch
 _DECIMAL = re.compile(
@@ -13,7 +14,6 @@ _DECIMAL = re.compile(
 )
 _HEXADECIMAL = re.compile(r"([+-]?0x(?:[\da-f]+\.?[\da-f]*|\.[\da-f]+)p[+-]?\d+)[fd]?", re.A | re.I)
 _SINGLE = struct.Struct("f")
-_CONTROLS = "".join(map(chr, range(0x21)))
 
 
 def single(value: float) -> float:
@@ -55,7 +55,7 @@ def parse_float(text: str) -> float:
 
 
 def _number(text: str) -> str | float:
-    text = text.strip(_CONTROLS)
+    text = text.strip(UP_TO_SPACE)
     if found := _DECIMAL.fullmatch(text):
         return found[1] or float(text)
     if found := _HEXADECIMAL.fullmatch(text):

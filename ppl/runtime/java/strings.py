@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from ppl.runtime.java import characters
 from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.throwables import IllegalArgumentException, StringIndexOutOfBoundsException
-from ppl.runtime.java.utf16 import to_units
+from ppl.runtime.java.utf16 import UP_TO_SPACE, to_units
 lazy from ppl.runtime.java.charsets import decode
-
-_CONTROLS = "".join(map(chr, range(0x21)))
 
 
 def trim(text: str) -> str:
-    return text.strip(_CONTROLS)
+    return text.strip(UP_TO_SPACE)
 
 
 def strip(text: str) -> str:

@@ -10,7 +10,8 @@ from typing import NoReturn
 from ppl.runtime.java.failures import EvalError
 from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.throwables import IllegalArgumentException
-from ppl.runtime.java.utf16 import to_units, well_formed
+from ppl.runtime.java.utf16 import well_formed
+lazy from ppl.runtime.java.charsets import from_system
 lazy from ppl.runtime.java.formatter import format_text
 
 PROPERTIES = {
@@ -43,12 +44,12 @@ def knows_property(name: str | None, *_: object) -> bool:
 
 
 def get_property(name: str, _default: str | None = None) -> str:
-    return PROPERTIES.get(name) or to_units(str(_FOLDERS[name]()))
+    return PROPERTIES.get(name) or from_system(str(_FOLDERS[name]()))
 
 
 def get_variable(name: str) -> str | None:
     value = os.environ.get(well_formed(name))
-    return value and to_units(value)
+    return value and from_system(value)
 
 
 def milliseconds() -> int:

@@ -3,17 +3,14 @@
 import re
 from contextlib import closing
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from ppl.runtime.java.characters import WHITE_SPACE
 from ppl.runtime.java.failures import Unsupported
 from ppl.runtime.java.iterators import Iterator
 from ppl.runtime.java.throwables import IllegalStateException, NoSuchElementException
 from ppl.runtime.java.utf16 import from_units, has_surrogates, to_units
+lazy from ppl.runtime.java.files import File
 lazy from ppl.runtime.java.streams import FileInputStream
-
-if TYPE_CHECKING:
-    from ppl.runtime.java.files import File
 
 _LINE = re.compile("([^\n\r\x85\u2028\u2029]*)(?:\r\n|.|$)", re.DOTALL)
 

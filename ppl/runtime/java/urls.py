@@ -9,11 +9,11 @@ from ppl.runtime.java import charsets
 from ppl.runtime.java.failures import EvalError, Unsupported
 from ppl.runtime.java.files import File
 from ppl.runtime.java.throwables import IllegalArgumentException, IOException
+from ppl.runtime.java.utf16 import UP_TO_SPACE
 lazy from ppl.runtime.java.connections import open_stream
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "file": -1}
 _OTHER_PROTOCOLS = ("jar", "jmod", "jrt", "mailto")
-_SPACE = "".join(map(chr, range(33)))
 _SPEC = re.compile(
     r"(?i:url:)?(?:(?P<protocol>[^\W\d_](?:[^\W_]|[.+-])*):)?"
     r"(?://(?!//)(?P<authority>[^/?#]*))?(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<ref>.*))?",
@@ -76,7 +76,7 @@ def parse_url(spec: str) -> URL:
 
 
 def resolve_url(context: URL | None, spec: str) -> URL:
-    parts = _SPEC.fullmatch(spec.strip(_SPACE))
+    parts = _SPEC.fullmatch(spec.strip(UP_TO_SPACE))
     assert parts
     protocol = parts["protocol"] and parts["protocol"].lower()
     if context and (not protocol or (protocol == context.protocol and context.path[:1] == "/")):

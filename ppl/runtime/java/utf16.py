@@ -6,6 +6,9 @@ and leaves the script, and only characters beyond U+FFFF change.
 
 import re
 
+# What `String.trim` removes.
+UP_TO_SPACE = "".join(map(chr, range(0x21)))
+
 _SUPPLEMENTARY = re.compile("[\U00010000-\U0010ffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -10,8 +10,9 @@ from typing import Self
 from ppl.runtime.java import charsets
 from ppl.runtime.java.buffers import StringBuffer
 from ppl.runtime.java.files import File
-from ppl.runtime.java.floats import double_text, float_text
+from ppl.runtime.java.floats import float_text
 from ppl.runtime.java.formatter import format_text
+from ppl.runtime.java.objects import to_string
 from ppl.runtime.java.streams import BUFFER_SIZE, FileOutputStream, OutputStream, checked_size, span
 from ppl.runtime.java.throwables import IOException
 
@@ -181,13 +182,7 @@ class Printer:
 
 
 def _printed(value: object) -> str:
-    if type(value) is bool:
-        return "true" if value else "false"
-    if type(value) is float:
-        return double_text(value)
-    if type(value) is list:
-        return "".join(value)
-    return "null" if value is None else str(value)
+    return "".join(value) if type(value) is list else to_string(value)
 
 
 class PrintWriter(Printer, Writer):

@@ -125,9 +125,8 @@ def _render(node: Node, opening: Callable[[int], str]) -> str:
         case tree.Group(_, int(number)):
             return f"{opening(number)}{parts[0]})"
         case Repeat(_, least, most, greed):
-            return f"(?:{parts[0]}){{{least},{'' if most is None else most}}}" + "?" * (
-                greed == "lazy"
-            )
+            count = f"{{{least},{'' if most is None else most}}}"
+            return f"(?:{parts[0]}){count}{'?' * (greed == 'lazy')}"
         case Anchor():
             return _ANCHORS[node]
     return "".join(parts)

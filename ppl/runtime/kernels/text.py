@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppl.runtime.java.utf16 import UP_TO_SPACE
 from ppl.runtime.kernels import search
 from ppl.runtime.kernels.arrays import (
     Array,
@@ -26,7 +27,6 @@ from ppl.runtime.kernels.registry import function
 from ppl.runtime.kernels.search import NOWHERE
 from ppl.runtime.kernels.units import Units, is_ascii
 
-_UP_TO_SPACE = "".join(map(chr, range(0x21)))
 _PAST_THE_END = 1 << 60
 # Characters whose case Arrow maps as Java does: one to one, and the same in any context and any
 # recent Unicode. That is most Latin, Greek and Cyrillic letters, and scripts without case.
@@ -54,7 +54,7 @@ def concat(*parts: Column) -> Array:
 
 @function()
 def trim(text: Array) -> Array:
-    return pc.ascii_trim(text, _UP_TO_SPACE)
+    return pc.ascii_trim(text, UP_TO_SPACE)
 
 
 @function()

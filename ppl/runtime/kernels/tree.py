@@ -43,7 +43,7 @@ class Expr:
 
 
 @dataclass_transform(frozen_default=True)
-def node[NodeT: Expr, Node: "Expr"](cls: type[NodeT]) -> type[NodeT]:
+def node[Node: Expr](cls: type[Node]) -> type[Node]:
     """A frozen dataclass that keeps the cached hash."""
     cls.__hash__ = Expr.__hash__  # type: ignore[method-assign]
     return dataclass(frozen=True)(cls)
