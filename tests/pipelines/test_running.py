@@ -113,6 +113,21 @@ def test_a_parquet_part_takes_on_the_fields_and_types_of_later_batches(tmp_path)
     assert pq.read_table(tmp_path / "out").to_pylist() == [blank | row for row in rows]
 
 
+def test_all_parquet_parts_have_the_fields_of_each(tmp_path):
+    rows = [{"n": None}] * 3 + [{"n": 1}] * 3 + [{"n": 1.5, "more": ["a"]}]
+    pipeline = Pipeline()
+    pipeline.load("data", Given(rows)).save("out")
+    run_pipeline(pipeline, out=tmp_path, format="parquet", sizes=replace(TINY, split_bytes=1))
+    assert pq.read_table(tmp_path / "out").to_pylist() == [{"more": None} | row for row in rows]
+
+
+def test_pairs_from_one_task_and_other_records_from_another_are_refused():
+    pipeline = Pipeline()
+    pipeline.load("data", Given(["a"] * 3 + [(1, 2)])).save("out")
+    with pytest.raises(ppl.RunError, match="only some records"):
+        run_pipeline(pipeline, sizes=TINY)
+
+
 def test_parquet_takes_mixed_tuples_and_empty_dicts(tmp_path):
     pipeline = Pipeline()
     pairs = pipeline.load("data", Given([(("chr1", 5), "a")]))

@@ -18,7 +18,7 @@ from ppl.runtime.driver.binding import Bound, check_names
 from ppl.runtime.driver.ledger import Ledger
 from ppl.runtime.driver.publishing import name_parts
 from ppl.runtime.driver.stages import Execution
-from ppl.runtime.errors import UsageError
+from ppl.runtime.errors import RunError, UsageError
 from ppl.runtime.execution.commits import Commit, Saved, Task
 from ppl.runtime.execution.stage_work import StageWork
 from ppl.runtime.formats.base import Loader, Piece, Saver, Split
@@ -30,6 +30,7 @@ from ppl.runtime.records import shuffle
 from ppl.runtime.records.batches import take
 from ppl.runtime.records.job import REQUIRED, PipelineJob
 from ppl.runtime.records.saving import UNNUMBERED, NumberWork, RecordSink
+from ppl.runtime.records.tables import with_one_schema
 from ppl.runtime.records.work import RecordWork
 from ppl.runtime.sizes import KIB, MIB
 from ppl.runtime.storage import arrow_file, is_url, share_with_companions
@@ -102,6 +103,8 @@ def stage_outputs(
             summary[save.port]["file"] = name_parts(parts, folder, save.saver.suffix)[0].name
         else:
             parts = [ledger.work_folder / piece.file for piece in saved if piece.file]
+            if format == "parquet":
+                parts = list(with_one_schema(parts, save.port))
             name_parts(
                 parts or [_without_records(format, folder / "none")], folder, WRITERS[format].suffix
             )
@@ -232,6 +235,8 @@ class PipelineExecution(Execution):
             pieces = [piece for piece in saved if piece.file]
             if save.saver or not any(piece.note == UNNUMBERED for piece in pieces):
                 continue
+            if not all(piece.note == UNNUMBERED for piece in pieces):
+                raise RunError(f"only some records of '{save.port}' are (key, value) pairs")
             starts = accumulate((piece.values for piece in pieces), initial=0)
             files = tuple(
                 (str(piece.file), start) for piece, start in zip(pieces, starts, strict=False)

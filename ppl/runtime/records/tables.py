@@ -1,6 +1,7 @@
 """Writes a task's records as a Parquet file."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,14 @@ def _united(*tables: pa.Table) -> pa.Table:
     return pa.concat_tables(tables, promote_options="permissive")
 
 
+@contextmanager
+def _fitting(port: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, ValueError, OverflowError) as error:
+        raise RunError(f"the records of '{port}' do not fit one Parquet schema: {error}") from None
+
+
 class TableWriter:
     def __init__(self, path: Path, port: str) -> None:
         self._path, self._port = path, port
@@ -65,12 +74,8 @@ class TableWriter:
         self._writer: Any = None
 
     def write(self, batch: Values) -> None:
-        try:
+        with _fitting(self._port):
             self._append(_table(batch))
-        except (pa.ArrowException, ValueError, OverflowError) as error:
-            raise RunError(
-                f"the records of '{self._port}' do not fit one Parquet schema: {error}"
-            ) from None
 
     def _append(self, table: pa.Table) -> None:
         if self._writer is not None:
@@ -89,3 +94,28 @@ class TableWriter:
     def close(self) -> None:
         self._files.close()
         self._writer = None
+
+
+def _schema_of(path: Path) -> pa.Schema:
+    with arrow_file(path, "rb") as file:
+        return pq.read_schema(file)
+
+
+def with_one_schema(parts: Sequence[Path], port: str) -> Iterator[Path]:
+    """Readers take a folder's schema from its first file, and would drop the others' fields."""
+    schemas = dict.fromkeys(map(_schema_of, parts))
+    if len(schemas) < 2:
+        yield from parts
+        return
+    with _fitting(port):
+        empty = _united(*(schema.empty_table() for schema in schemas))
+        for part in parts:
+            wider = part.with_name(f"{part.name}.wider")
+            with (
+                arrow_file(part, "rb") as source,
+                arrow_file(wider, "wb") as target,
+                pq.ParquetWriter(target, empty.schema) as writer,
+            ):
+                for batch in pq.ParquetFile(source).iter_batches():
+                    writer.write_table(_united(empty, pa.table(batch)))
+            yield wider
