@@ -15,7 +15,7 @@ EXTRAS = {
     "spark": ("pyspark",),
     "mapreduce": ("mrjob",),
     "jvm": ("jpype", "jgo"),
-    "bio": ("fastavro", "numba", "pysam"),
+    "bio": ("fastavro", "pysam"),
     "plot": ("matplotlib",),
     "web": ("fastwarc", "py3langid", "resiliparse", "scipy", "sentencex", "textblob"),
 }
