@@ -40,7 +40,7 @@ class _Port:
         previous = None
         for piece in saved:
             if piece.file and piece.first is not None:
-                if piece.first:
+                if piece.first and self._writer.shows_gaps:
                     yield from self._part_of_empty_lists(
                         gaps_between(previous, piece.first), save.prefix
                     )

@@ -69,13 +69,14 @@ class SaveSink(Sink):
 
     def _write(self, table: Table) -> None:
         saved, prefix, first = self._saved, self._save.prefix, key_at(table.rows, 0)
+        gaps = self._writer.shows_gaps
         if saved.last is None:
             saved.first = first
-        else:
+        elif gaps:
             for rows in empty_lists(gaps_between(saved.last, first), prefix):
                 self._writer.write(rows)
         saved.last = key_at(table.rows, -1)
-        for rows in to_rows(table, prefix, self._settings.sizes.batch_rows):
+        for rows in to_rows(table, prefix, self._settings.sizes.batch_rows, gaps=gaps):
             self._writer.write(rows)
         if self._settings.uses_scratch and not self._keeps_scratch:
             self._keeps_scratch = mentions(table.column, self._settings.scratch)

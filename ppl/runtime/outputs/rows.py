@@ -5,7 +5,7 @@ with -1.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def _padded(index: Index, width: int) -> Index:
     return np.pad(index, ((0, 0), (0, width - index.shape[1])), constant_values=-1)
 
 
-def _index_of(keys: list[Key], width: int) -> Index:
+def _index_of(keys: Iterable[Key], width: int) -> Index:
     return indexes.index_of([key + (-1,) * (width - len(key)) for key in keys], width)
 
 
@@ -31,14 +31,13 @@ def _empty_at(index: Index) -> Table:
 
 
 def empty_lists(keys: Iterable[Key], prefix: Key) -> Iterator[Table]:
-    remaining = iter(keys)
-    while some := [prefix + key for key in islice(remaining, _EMPTY_ROWS)]:
+    for some in batched((prefix + key for key in keys), _EMPTY_ROWS, strict=False):
         yield _empty_at(_index_of(some, max(map(len, some))))
 
 
-def to_rows(table: Table, prefix: Key, step: int) -> Iterator[Table]:
+def to_rows(table: Table, prefix: Key, step: int, *, gaps: bool) -> Iterator[Table]:
     width = table.rows.shape[1] + table.column.depth
-    empty = [_index_of(list(indexes.gaps(table.rows)), width)]
+    empty = [_index_of(indexes.gaps(table.rows) if gaps else (), width)]
     while table.column.depth:
         lengths, items = table.column.items()
         empty.append(_padded(table.rows[lengths == 0], width))

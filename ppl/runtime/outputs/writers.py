@@ -46,6 +46,8 @@ def escape_json(text: pa.Array) -> pa.Array:
 
 class Writer(ABC):
     suffix: str
+    # Whether the format has rows for the empty lists that stand between two indexes.
+    shows_gaps = True
 
     def __init__(self, path: Path, port: str) -> None:
         self._path, self._port = path, port
@@ -121,6 +123,8 @@ class JsonLinesWriter(_TextWriter):
 
 class LinesWriter(_TextWriter):
     suffix = ".txt"
+    # It must not even be offered them: the indexes of uncounted text lie trillions apart.
+    shows_gaps = False
 
     def _encode(self, key: list[int], value: Value) -> bytes:
         if isinstance(value, Error | list):
