@@ -44,7 +44,7 @@ def test_a_control_link_from_a_flatten_waits_for_what_makes_its_list(tmp_path):
     flow = workflow(
         "control",
         "a:2 b",
-        ["b -> Second.a", "a -> First.a", "First.STDOUT -> Flatten.a"],
+        ["b -> Second.a", "a -> First.a", "First.STDOUT -> Flatten.a", "Flatten.out -> out"],
         [("Flatten", "Second")],
         Second=logging(log, "second"),
         First=logging(log, "first"),
@@ -60,7 +60,7 @@ def test_a_control_link_from_a_flatten_outlasts_a_tool_that_starts_late(tmp_path
     flow = workflow(
         "control",
         "b",
-        [*links, "Again.out -> First.a", "First.STDOUT -> Flatten.a"],
+        [*links, "Again.out -> First.a", "First.STDOUT -> Flatten.a", "Flatten.out -> out"],
         [("Flatten", "Second")],
         Second=logging(log, "second"),
         Early=SAME.step,

@@ -135,6 +135,8 @@ class Builder:
             lists = self._transform(step, name, rows, arguments, Conditions((), (trial,)))[output]
             items = self.values.spread(lists, rank + 1)
         check = self.values.check(f"{name} (check)", [trial, items])
+        # A control link from the step must wait for its whole list, which only the check reads.
+        self.steps.append(plan.producers[check])
         return {output: Guarded(self._concatenated(items, f"{name} (items)"), check)}
 
     def _combined(
