@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
 
 from ppl.runtime.driver.result import Result
 from ppl.runtime.errors import PplError, RunError, UsageError, suggestion
@@ -21,13 +21,10 @@ lazy from ppl.pipeline import Pipeline
 lazy from ppl.pipeline.compiling import compile_pipeline, load
 lazy from ppl.runtime.driver.run import run_job
 lazy from ppl.targets.package import Additions, write_package
-lazy from ppl.taverna import report
 lazy from ppl.taverna.analysis import Choices
 lazy from ppl.taverna.overrides import Overrides, read_overrides
 lazy from ppl.taverna.replay import read_replay
-
-if TYPE_CHECKING:
-    from ppl.taverna.report import Report
+lazy from ppl.taverna.report import Report, check_file
 
 __all__ = [
     "Error",
@@ -105,12 +102,12 @@ def check(workflow: Location, **reading: Unpack[Reading]) -> Report:
     """Says whether a workflow can run, and why not. Only a pipeline's file is executed."""
     path = _existing(workflow)
     if not is_pipeline(path):
-        return report.check(path, _choices(**reading))
+        return check_file(path, _choices(**reading))
     try:
         _prepare_pipeline(path, reading)
     except UsageError as error:
-        return report.Report(path, _choices(), [diagnostic_of(error, path)])
-    return report.Report(path, _choices(), [])
+        return Report(path, _choices(), [diagnostic_of(error, path)])
+    return Report(path, _choices(), [])
 
 
 def _prepare_pipeline(source: Location | Pipeline, reading: Reading) -> Prepared:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ppl.checking.codes import TITLES
 from ppl.checking.verdict import Verdict
+from ppl.runtime.wording import plural
 
 
 class Cause(NamedTuple):
@@ -43,7 +44,7 @@ def counted(counts: Counter[str]) -> str:
 
 def summary(verdicts: Sequence[Verdict]) -> Iterator[str]:
     statuses = counted(Counter(verdict.status for verdict in verdicts))
-    yield f"{len(verdicts)} workflow{'s' * (len(verdicts) > 1)}: {statuses}"
+    yield f"{plural(len(verdicts), 'workflow')}: {statuses}"
     warnings = Counter(d.code for v in verdicts for d in v.diagnostics if d.severity == "warning")
     if warnings:
         yield f"Warnings: {counted(warnings)}"

@@ -36,11 +36,8 @@ def execute(arguments: argparse.Namespace) -> int:
     elif arguments.workflow:
         # What the other processors of a blocked workflow need is still worth knowing.
         report = api.check(arguments.workflow, **reading.keywords(arguments))
-        needs, jars, errors = (
-            report.needs,
-            report.choices.jars,
-            list(map(report.line, report.errors)),
-        )
+        needs, jars = report.needs, report.choices.jars
+        errors = list(map(report.line, report.errors))
     for error in errors:
         print(error)
     findings = list(examine(needs, jars, arguments.master, arguments.out))

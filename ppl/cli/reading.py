@@ -3,12 +3,8 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
-from typing import TYPE_CHECKING
 
 lazy from ppl import api
-
-if TYPE_CHECKING:
-    from ppl.api import Prepared, Reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def keywords(arguments: argparse.Namespace) -> Reading:
+def keywords(arguments: argparse.Namespace) -> api.Reading:
     return {
         "overrides": arguments.overrides,
         "replay": arguments.replay,
@@ -36,7 +32,7 @@ def keywords(arguments: argparse.Namespace) -> Reading:
     }
 
 
-def prepared(arguments: argparse.Namespace) -> Prepared:
+def prepared(arguments: argparse.Namespace) -> api.Prepared:
     """The workflow or pipeline, with its warnings shown. Raises UsageError if it cannot run."""
     # Loading a pipeline executes it, and standard output is for results.
     with redirect_stdout(sys.stderr):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ppl.explaining.drawing import MUTED, Drawing, styled
 from ppl.explaining.plan_graphs import draw_operations, draw_run, draw_stages
-from ppl.explaining.subject import Subject, plural
+from ppl.explaining.subject import Subject
 from ppl.explaining.workflow_graph import WorkflowGraph
 from ppl.plan.description import totals
+from ppl.runtime.wording import plural
 
 
 class Panel(NamedTuple):

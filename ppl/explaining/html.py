@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import get_lexer_by_alias
 
 from ppl.explaining import subject as facts
 from ppl.explaining.charts import charts
@@ -23,6 +23,7 @@ from ppl.explaining.svg import LayoutError, laid_out
 from ppl.explaining.workflow_graph import colour_name
 from ppl.plan.description import FOR_DEEPER_INPUTS, describe
 from ppl.runtime import __version__
+from ppl.runtime.wording import plural
 
 _PAGE = Path(__file__).parent / "page"
 # Lexers take quadratic time on some texts.
@@ -31,7 +32,7 @@ _LONGEST_HIGHLIGHTED = 20_000
 
 @cache
 def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language)
+    return get_lexer_by_alias(language)
 
 
 @lru_cache(1024)
@@ -66,7 +67,7 @@ def render(subject: facts.Subject) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"highlighted": _highlighted, "picture": _picture, "plural": facts.plural}
+    templates.filters |= {"highlighted": _highlighted, "picture": _picture, "plural": plural}
     return templates.get_template("page.html.j2").render(
         subject=subject,
         run=subject.run,

@@ -6,7 +6,6 @@ from itertools import count
 
 from ppl.explaining.drawing import COLOURS, MUTED, Drawing, cell, quoted, styled, table
 from ppl.explaining.runs import Run
-from ppl.explaining.subject import plural
 from ppl.plan.description import Line, heading, lines
 from ppl.runtime.job import Job, Scan, Stage
 from ppl.runtime.operations import (
@@ -125,10 +124,9 @@ def draw_operations(drawing: Drawing, job: Job, run: Run | None) -> None:
 
 def draw_run(drawing: Drawing, run: Run) -> None:
     for number, stage in enumerate(run.stages, 1):
-        about = f"{plural(stage.rows, 'row')}, {plural(stage.tasks, 'task')}, {stage.seconds:.2f} s"
         rows = [
             cell(styled(p, 11)) + cell(styled(run.counted(p), 10, MUTED)) for p in stage.processors
         ]
-        _stage(drawing, f"r{number}", f"Stage {number}", [about], rows)
+        _stage(drawing, f"r{number}", f"Stage {number}", [stage.work], rows)
         if number > 1:
             drawing.edge(f"r{number - 1}", f"r{number}")

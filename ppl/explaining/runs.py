@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ppl.runtime.driver.folder import FORMAT_VERSION
 from ppl.runtime.driver.names import FAILURES, REPORT, WORK, is_folder_name
 from ppl.runtime.errors import UsageError
+from ppl.runtime.wording import plural
 
 _MOST_FAILURES = 100
 
@@ -20,6 +21,10 @@ class Stage(NamedTuple):
     rows: int
     tasks: int
     seconds: float
+
+    @property
+    def work(self) -> str:
+        return f"{plural(self.rows, 'row')}, {plural(self.tasks, 'task')}, {self.seconds:.2f} s"
 
 
 class Failure(NamedTuple):

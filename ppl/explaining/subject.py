@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ppl.explaining.runs import Run
 from ppl.runtime.errors import UsageError
 from ppl.runtime.job import Job
+from ppl.runtime.wording import plural
 from ppl.taverna import depths
 from ppl.taverna.analysis import Node, Scope
 from ppl.taverna.report import Report
@@ -46,10 +47,6 @@ class Subject:
     def stopped(self) -> set[str | None]:
         """The processors that have errors."""
         return {error.processor for error in self.report.errors} if self.report else set()
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def traits(node: Node) -> list[str]:

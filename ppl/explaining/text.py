@@ -1,22 +1,18 @@
 """The explanation for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ppl.explaining.runs import Run
-from ppl.explaining.subject import Subject, iteration, plural, port_depths, traits
+from ppl.explaining.subject import Subject, iteration, port_depths, traits
 from ppl.plan.description import describe
-from ppl.runtime.activities.base import Port
+from ppl.runtime.wording import plural, ports_with_depths
 from ppl.taverna.analysis import Scope
 from ppl.taverna.diagnostics import printable
 
 
-def _ports(ports: Sequence[Port]) -> str:
-    return ", ".join(f"{port.name} (depth {port.depth})" for port in ports) or "none"
-
-
 def _workflow(scope: Scope) -> Iterator[str]:
-    yield f"  inputs:  {_ports(scope.workflow.inputs)}"
-    yield f"  outputs: {_ports(scope.outputs)}"
+    yield f"  inputs:  {ports_with_depths(scope.workflow.inputs)}"
+    yield f"  outputs: {ports_with_depths(scope.outputs)}"
     yield from ("", "Processors")
     for node in scope.all_nodes():
         yield f"  {node.path}: {', '.join(traits(node))}"
@@ -32,8 +28,7 @@ def _workflow(scope: Scope) -> Iterator[str]:
 def _run(run: Run) -> Iterator[str]:
     yield f"Run: {run.status} in {run.seconds:.2f} s on the {run.engine} engine"
     for number, stage in enumerate(run.stages, 1):
-        work = f"{plural(stage.rows, 'row')}, {plural(stage.tasks, 'task')}, {stage.seconds:.2f} s"
-        yield f"  Stage {number} ({work}): {', '.join(stage.processors)}".removesuffix(": ")
+        yield f"  Stage {number} ({stage.work}): {', '.join(stage.processors)}".removesuffix(": ")
     yield from (f"  {processor}: {run.counted(processor)}" for processor in run.counts)
     for port, (values, errors) in run.outputs.items():
         yield f"  Output {port}: {plural(values, 'value')}, {plural(errors, 'error')}"
@@ -41,9 +36,9 @@ def _run(run: Run) -> Iterator[str]:
 
 
 def render(subject: Subject) -> str:
-    title = f"{subject.kind.capitalize()} {subject.name}" + f": {subject.status}" * bool(
-        subject.status
-    )
+    title = f"{subject.kind.capitalize()} {subject.name}"
+    if subject.status:
+        title += f": {subject.status}"
     sections = [
         [title, *(_workflow(subject.scope) if subject.scope else ())],
         list(describe(subject.job)) if subject.job else [],

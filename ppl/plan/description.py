@@ -32,6 +32,7 @@ from ppl.runtime.operations import (
 )
 from ppl.runtime.records.operators import Function, Sort
 from ppl.runtime.steps import SIDE_EFFECTS
+from ppl.runtime.wording import plural
 
 FOR_DEEPER_INPUTS = (
     "If an input is deeper than its port, all of this runs for each item, in one parallel stage."
@@ -134,8 +135,8 @@ def heading(stage: Stage) -> list[str]:
 def totals(job: Job) -> str:
     stages = [stage for stage in job.stages if isinstance(stage, Stage)]
     shuffles = sum(isinstance(stage.source, Shuffle) for stage in stages)
-    count = f"{len(stages)} stage{'s' * (len(stages) != 1)}"
-    return f"{count}, {shuffles or 'no'} shuffle{'s' * (shuffles > 1)}"
+    shuffled = plural(shuffles, "shuffle") if shuffles else "no shuffle"
+    return f"{plural(len(stages), 'stage')}, {shuffled}"
 
 
 def describe(job: Job) -> Iterator[str]:

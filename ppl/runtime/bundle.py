@@ -1,7 +1,6 @@
 """What travels, in job packages and to a cluster's workers: the runtime and its libraries."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -13,6 +12,7 @@ lazy import zipfile
 lazy from importlib import metadata
 
 from ppl.runtime.errors import UsageError
+lazy from ppl.runtime.extras import wheel_name
 
 # What any job needs, besides the wheels of its activities and its engine.
 WHEELS = (
@@ -91,7 +91,7 @@ def write_worker(
 
 def _as_installed(requirement: str) -> Iterator[str]:
     yield requirement
-    name = re.split(r"[^\w.-]", requirement)[0]
+    name = wheel_name(requirement)
     with suppress(metadata.PackageNotFoundError):
         yield f"{name}=={metadata.version(name)}"
 

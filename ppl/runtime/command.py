@@ -9,18 +9,17 @@ import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from ppl.runtime import engines
 from ppl.runtime.errors import PplError, RunError, UsageError
 from ppl.runtime.options import RunOptions, add_arguments, from_arguments
 from ppl.runtime.parser import Parser
+from ppl.runtime.wording import ports_with_depths
 lazy from ppl.runtime.driver.run import run_job
 lazy from ppl.runtime.extras import missing_extra
+lazy from ppl.runtime.job import Job
 lazy from ppl.runtime.plots import check_plot
-
-if TYPE_CHECKING:
-    from ppl.runtime.job import Job
 
 
 def say(text: str) -> None:
@@ -78,10 +77,8 @@ def exit_with(command: Callable[[], int]) -> NoReturn:
 
 
 def main(job: Job, *, engine: str, package: Path) -> NoReturn:
-    ports = ", ".join(f"{port.name} (depth {port.depth})" for port in job.workflow.inputs)
-    parser = Parser(
-        prog="run", description=f"Runs {job.name}. Inputs: {ports or 'none'}.".replace("%", "%%")
-    )
+    ports = ports_with_depths(job.workflow.inputs)
+    parser = Parser(prog="run", description=f"Runs {job.name}. Inputs: {ports}.".replace("%", "%%"))
     add_arguments(parser)
     # `ppl run PACKAGE` passes its whole command line on.
     parser.add_argument("package", nargs="?", type=Path, default=package, help=argparse.SUPPRESS)

@@ -1,7 +1,6 @@
 """Looks for what a job needs: on this computer, and on a cluster's workers."""
 
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from ppl.runtime.activities.base import Needs
 from ppl.runtime.bundle import WHEELS
 from ppl.runtime.engines.hadoop import find_program
 from ppl.runtime.errors import PplError
+from ppl.runtime.extras import wheel_name
 from ppl.runtime.options import RunOptions
 lazy from ppl.runtime.jvm.jars import resolve
 
@@ -31,7 +31,7 @@ class Finding(NamedTuple):
 
 
 def _wheel(requirement: str) -> Finding:
-    name = re.split(r"[^\w.-]", requirement)[0]
+    name = wheel_name(requirement)
     try:
         return Finding("ok", f"wheel {name}", metadata.version(name))
     except metadata.PackageNotFoundError:
@@ -52,7 +52,7 @@ def _engine_program(name: str) -> Finding:
 def _java() -> Finding:
     home = os.environ.get("JAVA_HOME")
     found = shutil.which("java", path=home and str(Path(home, "bin")))
-    return Finding("ok" if found else "missing", "Java", found or "install Java 17 or later")
+    return Finding("ok" if found else "missing", "Java", found or "install Java 25")
 
 
 def _optional(finding: Finding, purpose: str) -> Finding:

@@ -21,9 +21,8 @@ class RunError(PplError):
 def suggestion(name: str, choices: Iterable[str]) -> str:
     """A sentence for a name that is not among the choices."""
     known = sorted(choices)
-    if close := get_close_matches(name, known, 1) or [
-        c for c in known if c.lower() == name.lower()
-    ]:
+    other_case = [choice for choice in known if choice.lower() == name.lower()]
+    if close := other_case or get_close_matches(name, known, 1):
         return f"Did you mean '{close[0]}'?"
     if not known:
         return "There are none."

@@ -22,6 +22,10 @@ EXTRAS = {
 _WHEELS = {"jpype": "jpype1"}
 
 
+def wheel_name(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0]
+
+
 def install_command(extra: str) -> str:
     """It names this Python, where the installer finds ppl as it is and adds only what is missing.
 
@@ -46,7 +50,7 @@ def _lack(module: str) -> UsageError | None:
 def require(wheels: Iterable[str]) -> None:
     """Raises UsageError if one of these pip requirements belongs to an extra and is missing."""
     optional = {module for modules in EXTRAS.values() for module in modules}
-    for module in sorted(optional & {re.split(r"[^\w.-]", wheel)[0] for wheel in wheels}):
+    for module in sorted(optional & set(map(wheel_name, wheels))):
         if not find_spec(module) and (lack := _lack(module)):
             raise lack
 

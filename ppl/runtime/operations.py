@@ -15,15 +15,13 @@ need no index, so it is grouped and joined by key.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ppl.runtime.activities.base import Port
 from ppl.runtime.values import Value
-
-if TYPE_CHECKING:
-    from ppl.runtime.formats.base import Loader, Saver
-    from ppl.runtime.records.operators import Operator, Reducer
-    from ppl.runtime.steps import Step
+lazy from ppl.runtime.formats.base import Loader, Saver
+lazy from ppl.runtime.records.operators import Operator, Reducer
+lazy from ppl.runtime.steps import Step
 
 # The single row that a workflow starts with. Its index is empty.
 ONCE = "(once)"

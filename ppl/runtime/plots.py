@@ -5,21 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 lazy import matplotlib
 lazy import numpy as np
+lazy from matplotlib.axes import Axes
 lazy from matplotlib.figure import Figure
 
 from ppl.runtime.errors import UsageError
-from ppl.runtime.extras import install_command
+from ppl.runtime.extras import require
 from ppl.runtime.values import Error
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _SUFFIXES = ".png", ".svg", ".pdf"
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.I | re.A)
@@ -47,12 +44,10 @@ def check_plot(path: Path) -> None:
         raise UsageError(f"the name of a plot must end in .png, .svg or .pdf, unlike {path}")
     if path.is_dir():
         raise UsageError(f"cannot write the plot to {path}, which is a folder")
-    if not (
-        holder := next(folder for folder in path.absolute().parents if folder.exists())
-    ).is_dir():
+    holder = next(folder for folder in path.absolute().parents if folder.exists())
+    if not holder.is_dir():
         raise UsageError(f"cannot write the plot to {path}, since {holder} is not a folder")
-    if find_spec("matplotlib") is None:
-        raise UsageError(f"plots need matplotlib. Install it with: {install_command('plot')}")
+    require(["matplotlib"])
 
 
 def plot(outputs: Mapping[str, Any], path: Path) -> None:

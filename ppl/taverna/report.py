@@ -97,7 +97,7 @@ def _check_output_names(workflow: Workflow) -> Iterator[Diagnostic]:
             yield Diagnostic("port-name", "blocked", reason, "Rename it.", None, workflow.position)
 
 
-def check(path: Path, choices: Choices) -> Report:
+def check_file(path: Path, choices: Choices) -> Report:
     try:
         return _check(path, choices)
     except WorkflowError as error:

@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ppl.runtime.activities.base import Port
 from ppl.runtime.errors import UsageError
 from ppl.runtime.values import to_json, wrap
+from ppl.runtime.wording import ports_with_depths
 from ppl.taverna.analysis import Node
 from ppl.taverna.diagnostics import Diagnostic
 from ppl.taverna.overrides import VERSION
@@ -34,16 +34,14 @@ def _comment(text: str) -> list[str]:
     return [f"# {line}" for line in textwrap.wrap(printable, 98)]
 
 
-def _listed(ports: Sequence[Port]) -> str:
-    return ", ".join(f"{port.name} (depth {port.depth})" for port in ports) or "none"
-
-
 def _entry(node: Node, blockers: Sequence[Diagnostic]) -> Iterator[str]:
     outputs = node.processor.outputs
     yield ""
     for blocker in blockers:
         yield from _comment(blocker.reason)
-    yield from _comment(f"Inputs: {_listed(node.inputs)}. Outputs: {_listed(outputs)}.")
+    yield from _comment(
+        f"Inputs: {ports_with_depths(node.inputs)}. Outputs: {ports_with_depths(outputs)}."
+    )
     yield f"[processors.{_quoted(node.path)}]"
     if node.kind == "tool":
         marks = ", ".join(f'{_quoted(port.name)} = "word"' for port in node.inputs)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ppl.checking.summary import counted, summary
 from ppl.checking.verdict import Verdict
+from ppl.runtime.wording import plural
 from ppl.taverna.diagnostics import printable
 
 
@@ -14,7 +15,7 @@ def _targets(verdict: Verdict) -> Iterator[str]:
     for target, codes in verdict.warnings_by_target().items():
         by_count[len(codes)].append(target)
     for count, targets in by_count.items() if len(by_count) > 1 else ():
-        warnings = f"{count or 'no'} warning{'s' * (count != 1)}"
+        warnings = plural(count, "warning") if count else "no warnings"
         yield f"  on {', '.join(targets)}: {verdict.status}, {warnings}"
 
 
@@ -27,9 +28,8 @@ def _file(verdict: Verdict, alone: bool) -> Iterator[str]:
     yield f"{verdict.path}: {verdict.status}" + f" ({'; '.join(notes)})" * bool(notes)
     yield from _targets(verdict)
     for script in scripts if alone else ():
-        yield f"  {script.path}: {script.mode} mode" + f" ({script.declined})" * bool(
-            script.declined
-        )
+        why = f" ({script.declined})" if script.declined else ""
+        yield f"  {script.path}: {script.mode} mode{why}"
 
 
 def render(verdicts: Sequence[Verdict], strict: bool) -> str:

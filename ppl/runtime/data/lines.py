@@ -1,10 +1,10 @@
 """Text files as lists of lines. A line belongs to the byte range in which it starts."""
 
-import lzma
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
+lazy import lzma
 
 import numpy as np
 lazy import pyarrow as pa

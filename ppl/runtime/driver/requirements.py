@@ -8,7 +8,7 @@ from ppl.runtime.job import Job
 lazy from ppl.runtime.jvm import jars, machine
 
 
-def jvm_scripts(job: Job) -> dict[str, str]:
+def _jvm_scripts(job: Job) -> dict[str, str]:
     """The processors that need Java, each with the reason."""
     return {
         step.processor: getattr(activity, "declined", "")
@@ -19,7 +19,7 @@ def jvm_scripts(job: Job) -> dict[str, str]:
 
 
 def find_jars(job: Job, folders: Sequence[Path]) -> tuple[Path, ...]:
-    if not (scripts := jvm_scripts(job)):
+    if not (scripts := _jvm_scripts(job)):
         return ()
     if lack := machine.missing():
         processor, reason = next(iter(scripts.items()))

@@ -49,9 +49,7 @@ def _chosen(options: RunOptions) -> dict[str, Any]:
 
 
 def _execution_of(job: Job) -> type[Execution]:
-    if not isinstance(job, PipelineJob):
-        return Execution
-    return PipelineExecution
+    return PipelineExecution if isinstance(job, PipelineJob) else Execution
 
 
 def run_job(job: Job, options: RunOptions) -> Result:

@@ -9,7 +9,7 @@ from ppl.runtime.execution.scratch import mentions
 from ppl.runtime.execution.settings import Settings
 from ppl.runtime.operations import Save
 from ppl.runtime.outputs.rows import empty_lists, to_rows
-from ppl.runtime.outputs.writers import open_writer
+from ppl.runtime.outputs.writers import WRITERS
 
 
 class Sink(ABC):
@@ -63,7 +63,7 @@ class SaveSink(Sink):
     def __init__(self, save: Save, file: str, settings: Settings) -> None:
         super().__init__(settings)
         self._save, self._file = save, file
-        self._writer = open_writer(settings.format, settings.work_folder / file, save.port)
+        self._writer = WRITERS[settings.format](settings.work_folder / file, save.port)
         self._saved = Saved()
         self._keeps_scratch = False
 

@@ -58,12 +58,9 @@ class Writer(ABC):
         odd = rows.column.odd.values()
         self.errors += sum(isinstance(cell, Error) for cell in odd)
         self.values += rows.column.size - sum(isinstance(cell, Error | list) for cell in odd)
-        self.touch()
-        self._write(rows)
-
-    def touch(self) -> None:
         if self._file is None:
             self._file = self._open()
+        self._write(rows)
 
     def close(self) -> bool:
         """Returns whether there is a file."""
@@ -192,7 +189,3 @@ WRITERS: dict[str, type[Writer]] = {
     "parquet": ParquetWriter,
     "taverna": JsonLinesWriter,
 }
-
-
-def open_writer(format: str, path: Path, port: str) -> Writer:
-    return WRITERS[format](path, port)

@@ -66,7 +66,7 @@ class Folder(Archive):
     def _inside(self, entry: str) -> Path:
         try:
             path = (self._root / entry).resolve()
-        except (RuntimeError, ValueError) as error:
+        except ValueError as error:
             raise unreadable(f"It refers to {entry!r}, which is no file: {error}.") from error
         if not path.is_relative_to(self._root):
             raise outside(entry, Position(entry=entry))

@@ -19,8 +19,6 @@ lazy from ppl.taverna.services.rest import Rest
 lazy from ppl.taverna.services.spreadsheet import Spreadsheet
 lazy from ppl.taverna.services.xpath import XPath
 
-# Most services are imported where they are read, so that a workflow pays only for its own kinds.
-
 COORDINATES = ("groupId", "artifactId", "version")
 
 

@@ -20,9 +20,7 @@ class Script(Service):
     # The names of local jar files, and Maven coordinates.
     jars: tuple[str, ...] = ()
 
-    @property
-    def kind(self) -> str:
-        return "beanshell"
+    kind = "beanshell"
 
     def build(self, site: Site) -> Activity:
         text = self.text if site.relocate is str else rewrite_strings(self.text, site.relocate)

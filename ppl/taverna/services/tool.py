@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 from lxml import etree
 
@@ -77,7 +77,7 @@ def _stand_in_constant(port: Port, site: Site) -> str | None:
     return None if _SPECIAL.search(constant.replace(" ", "")) else constant
 
 
-def _read[SourceT, Source](read: Callable[[SourceT], Description], source: SourceT) -> Service:
+def _read[Source](read: Callable[[Source], Description], source: Source) -> Service:
     try:
         return ToolService(read(source))
     except ValueError as error:
@@ -89,7 +89,7 @@ class DamagedTool(Service):
     reason: str
     kind = "tool"
 
-    def build(self, site: Site) -> Activity:
+    def build(self, site: Site) -> NoReturn:
         raise site.invalid(
             "tool-configuration",
             f"The tool's configuration cannot be read: {self.reason}.",

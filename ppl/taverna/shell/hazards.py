@@ -11,7 +11,7 @@ _TAG = re.compile(r"%%[A-Za-z_]\w*%%")
 _SUBMITTERS = re.compile(r"(hadoop|yarn) jar|(spark-submit|qsub|bsub|sbatch)( .*)?", re.S)
 
 # A code, a reason and advice.
-_Warning = tuple[str, str, str]
+type _Warning = tuple[str, str, str]
 
 
 def warn(analysis: Analysis, data: Mapping[str, str], site: Site) -> None:

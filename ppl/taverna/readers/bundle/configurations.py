@@ -22,8 +22,6 @@ lazy from ppl.taverna.services.rest import Rest
 lazy from ppl.taverna.services.spreadsheet import Spreadsheet
 lazy from ppl.taverna.services.xpath import XPath
 
-# Most services are imported where they are read, so that a workflow pays only for its own kinds.
-
 
 @dataclass(frozen=True)
 class Configuration:
@@ -61,9 +59,7 @@ def service(
         return Misconfigured(kind, error.diagnostic.reason.rstrip("."))
 
 
-def _get[FieldT, Field](
-    owner: object, key: str, kind: type[FieldT], default: FieldT | None = None
-) -> FieldT:
+def _get[Field](owner: object, key: str, kind: type[Field], default: Field | None = None) -> Field:
     value = owner.get(key) if isinstance(owner, dict) else None
     value = default if value is None else value
     if not isinstance(value, kind):
