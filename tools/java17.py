@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from unittest.mock import patch
 
-import jpype
+from ppl.runtime.jvm import machine
 
 
 def use_in_this_process() -> None:
@@ -14,5 +14,5 @@ def use_in_this_process() -> None:
     if not home:
         raise FileNotFoundError("Java 17 was not found. Install it, and set JAVA17_HOME.")
     with patch.dict(os.environ, JAVA_HOME=str(home)):
-        library = jpype.getDefaultJVMPath()
-    jpype.getDefaultJVMPath = lambda: library
+        library = machine.find_library()
+    machine.find_library = lambda: library

@@ -25,6 +25,13 @@ def forced(folder, text, *options, depth=0):
     return "run", save(flow, folder / "one.t2flow"), "--force-jvm", *options
 
 
+def test_the_java_on_the_path_is_used(tmp_path, monkeypatch):
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    done = command(*forced(tmp_path, 'out = System.getProperty("java.version");', "-i", "a=x"))
+    banner = subprocess.check_output(["java", "--version"], text=True)
+    assert json.loads(done.stdout)["out"] == banner.split()[1]
+
+
 def test_cases_invocations_and_behaviour():
     files = ["tests/jvm/test_cases.py", "tests/jvm/test_script.py"]
     words = [sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", "--default-java", *files]

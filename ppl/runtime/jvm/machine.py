@@ -5,6 +5,7 @@ import functools
 import importlib.util
 import locale
 import os
+import shutil
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,10 +44,19 @@ def missing() -> str | None:
     if importlib.util.find_spec("jpype") is None:
         return f"JPype is not installed ({install_command('jvm')})"
     try:
-        jpype.getDefaultJVMPath()
+        find_library()
     except jpype.JVMNotFoundException, jpype.JVMNotSupportedException:
         return "Java was not found (install Java 25, or set JAVA_HOME)"
     return None
+
+
+def find_library() -> str:
+    """That of $JAVA_HOME, or else of the `java` on the PATH, where JPype does not look."""
+    if not os.environ.get("JAVA_HOME") and (java := shutil.which("java")):
+        for library in Path(java).resolve().parent.parent.glob("lib/server/libjvm.*"):
+            if library.suffix in (".so", ".dylib"):
+                return str(library)
+    return str(jpype.getDefaultJVMPath())
 
 
 def class_loader(jars: tuple[Path, ...]) -> Any:
@@ -74,7 +84,7 @@ def _start() -> None:
         raise UsageError(f"A script needs JVM mode, but {lack}")
     if jpype.isJVMStarted():
         raise UsageError("JVM mode must start Java itself, but JPype is already running here")
-    library = jpype.getDefaultJVMPath()
+    library = find_library()
     with _utf8_locale():
         jpype.startJVM(*_OPTIONS, jvmpath=library, ignoreUnrecognized=True, interrupt=False)
     _open_every_package()
