@@ -21,7 +21,7 @@ from ppl.taverna.model import Binding, Document, End, Nested, Processor, Workflo
 from ppl.taverna.overrides import Override, Overrides
 from ppl.taverna.replay import Recording
 from ppl.taverna.services.base import Service, Site
-from ppl.taverna.services.component import Component
+from ppl.taverna.services.component import Component, refuse_error_channel
 from ppl.taverna.services.script import Script
 lazy from ppl.taverna import stand_ins
 
@@ -285,21 +285,30 @@ class Analysis:
                 "component", error.diagnostic.reason, error.diagnostic.advice
             ) from None
 
+    def _component(
+        self, node: Node, component: Component, found: Document, site: Site
+    ) -> Activity | Scope:
+        if component in self._components:
+            raise site.invalid("cycle", f"The component '{component.name}' uses itself.", _RESAVE)
+        refuse_error_channel(found, site)
+        first = len(self.diagnostics)
+        self.diagnostics += (replace(d, processor=node.path) for d in found.diagnostics)
+        self._expansion.use(found.workflow, node.path)
+        self._components.append(component)
+        self.fetched.append(found.workflow)
+        scope = self._build(node, Nested(found.workflow), site)
+        self._components.pop()
+        # Their own lines are those of another file.
+        inside = self.diagnostics[first:]
+        self.diagnostics[first:] = (replace(d, position=site.position) for d in inside)
+        return scope
+
     def _build(self, node: Node, service: Service | Nested, site: Site) -> Activity | Scope:
         if isinstance(service, Nested):
             node.nested.append(self._scope(service.workflow, node.path, site.constants))
             return node.nested[-1]
         if isinstance(service, Component) and (found := self._locate(service, site)):
-            if service in self._components:
-                raise site.invalid("cycle", f"The component '{service.name}' uses itself.", _RESAVE)
-            self.diagnostics += (replace(d, processor=node.path) for d in found.diagnostics)
-            self._expansion.use(found.workflow, node.path)
-            self._components.append(service)
-            self.fetched.append(found.workflow)
-            try:
-                return self._build(node, Nested(found.workflow), site)
-            finally:
-                self._components.pop()
+            return self._component(node, service, found, site)
         self._expansion.paste(site)
         activity = service.build(site)
         if isinstance(activity, Constant):

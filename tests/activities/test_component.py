@@ -1,9 +1,10 @@
 import pytest
 
+import ppl
 from ppl.taverna.diagnostics import WorkflowError
 from ppl.taverna.services.base import Site
 from ppl.taverna.services.component import Component
-from tools.authoring import save, workflow
+from tools.authoring import activity, save, script, workflow
 
 
 @pytest.fixture
@@ -50,3 +51,30 @@ def test_without_a_registry_it_asks_for_one():
     with pytest.raises(WorkflowError, match="--registry DIR") as raised:
         component(2).build(Site("P", (), ()))
     assert raised.value.diagnostic.verdict == "blocked"
+
+
+def diagnostics_of_a_user(registry, port):
+    """Of a workflow that links this port of a component, whose script has a syntax error."""
+    inner = workflow("inner", links=["S.out -> out"], S=script("out = (;", "", "out"))
+    path = save(inner, registry / "Images/Get size/10/dataflow.t2flow")
+    path.write_text(path.read_text().replace("<processors>", "\n" * 1000 + "<processors>"))
+    bean = (
+        "<bean><registryBase>http://registry.invalid</registryBase>"
+        "<familyName>Images</familyName><componentName>Get size</componentName></bean>"
+    )
+    step = activity("component.ComponentActivity", bean, "", "out error_channel:1")
+    outer = workflow("outer", links=[f"C.{port} -> out"], C=step)
+    return ppl.check(save(outer, registry / "outer.t2flow"), registries=[registry]).diagnostics
+
+
+def test_a_linked_error_channel_blocks(registry):
+    (found,) = diagnostics_of_a_user(registry, "error_channel")
+    assert (found.code, found.verdict) == ("component-profile", "blocked")
+
+
+def test_a_fault_inside_points_at_a_line_of_the_checked_file(registry):
+    found = diagnostics_of_a_user(registry, "out")[0]
+    assert (found.code, found.processor) == ("script-syntax", "C/S")
+    assert (
+        "<activity>" in (registry / "outer.t2flow").read_text().split("\n")[found.position.line - 1]
+    )

@@ -75,6 +75,18 @@ class Component(Service):
         )
 
 
+def refuse_error_channel(found: Document, site: Site) -> None:
+    """Taverna adds this output where the family's profile handles exceptions."""
+    name = "error_channel"
+    if name not in found.workflow.outputs and any(port.name == name for port in site.outputs):
+        raise site.blocked(
+            "component-profile",
+            f"Its output '{name}' comes from the exception handling of its family's profile, "
+            "which ppl does not apply.",
+            "Remove that link, or give the processor a stand-in with --overrides FILE.",
+        )
+
+
 def _folders(parent: Path) -> list[Path]:
     return [child for child in parent.iterdir() if child.is_dir()] if parent.is_dir() else []
 
