@@ -61,6 +61,18 @@ class Override:
         return {key: value for key, value in settings.items() if value}
 
 
+def _whole_name(old: str, new: str) -> str:
+    """A pattern that finds /tmp in /tmp/a, but neither in /tmpfs nor in /var/tmp."""
+    start = r"(?<![\w.~-])"
+    if old.startswith("/"):
+        # In ${HOME}/tmp, $(pwd)/tmp and %%folder%%/tmp, the path has begun already.
+        start += r"(?<![})])(?<!%%)"
+    elif new.startswith("/"):
+        # An absolute path cannot replace the end of another.
+        start += "(?<!/)"
+    return start + re.escape(old) + (r"(?![\w-]|\.\w)" if old[-1].isalnum() else "")
+
+
 @dataclass(frozen=True)
 class Overrides:
     processors: Mapping[str, Override] = field(default_factory=dict)
@@ -68,12 +80,8 @@ class Overrides:
 
     @cached_property
     def _old_paths(self) -> re.Pattern[str]:
-        # Whole names only: /tmp is in /tmp/a, but neither in /tmpfs nor in /var/tmp.
-        ends = (
-            re.escape(old) + (r"(?![\w-]|\.\w)" if old[-1].isalnum() else "")
-            for old in sorted(self.paths, key=len, reverse=True)
-        )
-        return re.compile(rf"(?<![\w.~-])(?:{'|'.join(ends)})")
+        longest_first = sorted(self.paths, key=len, reverse=True)
+        return re.compile("|".join(_whole_name(old, self.paths[old]) for old in longest_first))
 
     def relocate(self, text: str) -> str:
         return self._old_paths.sub(lambda old: self.paths[old[0]], text) if self.paths else text
@@ -149,5 +157,5 @@ def read_overrides(path: Path) -> Overrides:
                 raise ValueError(f'[paths] takes "old" = "new", both in quotes; see \'{old}\'')
         tables = data.get("processors", {}).items()
         return Overrides({name: _override(name, t, path.parent) for name, t in tables}, paths)
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, RecursionError) as error:
         raise UsageError(f"cannot use the overrides in {path}: {error}") from None

@@ -175,6 +175,12 @@ def test_only_whole_names_move_and_only_once():
     )
 
 
+def test_the_end_of_another_path_does_not_move():
+    moved = Overrides(paths={"/tmp": "/a", "cmp": "/opt/cmp", "v1": "v2"}).relocate
+    kept = "${HOME}/tmp $(pwd)/tmp %%folder%%/tmp /usr/bin/cmp"
+    assert moved(f"{kept} cmp file:///tmp /opt/v1") == f"{kept} /opt/cmp file:///a /opt/v2"
+
+
 def test_a_value_that_a_loop_feeds_back_is_not_the_authors_code(tmp_path):
     condition = script(
         f'loop = "" + STDOUT.equals("start"); a = "$(touch {tmp_path}/ran)";', "STDOUT", "loop a"
