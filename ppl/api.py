@@ -7,15 +7,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
+from ppl.runtime.driver.names import is_run
 from ppl.runtime.driver.result import Result
 from ppl.runtime.errors import PplError, RunError, UsageError, suggestion
 from ppl.runtime.job import Job
 from ppl.runtime.options import File, Input, Lines, RunOptions
-from ppl.runtime.storage import path_of
+from ppl.runtime.storage import path_of, refuse_empty
 from ppl.runtime.values import Error
 lazy from ppl.checking.pipelines import diagnostic_of
 lazy from ppl.explaining import FORMATS
-lazy from ppl.explaining.runs import is_run, read_run
+lazy from ppl.explaining.runs import read_run
 lazy from ppl.explaining.subject import Subject
 lazy from ppl.pipeline import Pipeline
 lazy from ppl.pipeline.compiling import compile_pipeline, load
@@ -67,6 +68,7 @@ type Runnable = Location | Pipeline | Prepared
 
 
 def _existing(location: Location) -> Path:
+    refuse_empty(location)
     if not Path(location).exists():
         raise UsageError(f"there is no file or folder {location}")
     return Path(location)
@@ -90,8 +92,8 @@ def _choices(
     force_jvm: bool = False,
 ) -> Choices:
     return Choices(
-        overrides=read_overrides(Path(overrides)) if overrides else Overrides(),
-        replay=read_replay(Path(replay)) if replay else {},
+        overrides=Overrides() if overrides is None else read_overrides(_existing(overrides)),
+        replay={} if replay is None else read_replay(_existing(replay)),
         registries=tuple(map(_existing, registries)),
         jars=tuple(map(_existing, jars)),
         force_jvm=force_jvm,
@@ -180,6 +182,13 @@ def translate(
     return folder
 
 
+def _input(given: Input | os.PathLike[str] | float) -> Input:
+    if isinstance(given, bool):
+        # As Java writes it, since scripts compare with "true".
+        return str(given).lower()
+    return str(given) if isinstance(given, os.PathLike | int | float) else given
+
+
 def run(
     workflow: Runnable,
     inputs: Mapping[str, Input | os.PathLike[str] | float] | None = None,
@@ -203,15 +212,12 @@ def run(
 ) -> Result:
     """Runs a workflow or a pipeline, which executes its code. Failed items do not raise.
 
-    A path or a number among the inputs is taken as its text. Raises UsageError if nothing was run,
-    and RunError if the run broke off.
+    A path, a number or a boolean among the inputs is taken as its text. Raises UsageError if
+    nothing was run, and RunError if the run broke off.
     """
     prepared = prepare(workflow, **reading)
     options = RunOptions(
-        inputs={
-            port: str(given) if isinstance(given, os.PathLike | int | float) else given
-            for port, given in (inputs or {}).items()
-        },
+        inputs={port: _input(given) for port, given in (inputs or {}).items()},
         combine=combine,
         out=_path(out),
         format=format,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ppl.runtime.driver.folder import FORMAT_VERSION
-from ppl.runtime.driver.names import FAILURES, REPORT, WORK, is_folder_name
+from ppl.runtime.driver.names import FAILURES, REPORT, is_folder_name, is_run
 from ppl.runtime.errors import UsageError
 from ppl.runtime.wording import plural
 
@@ -64,10 +64,6 @@ class Run:
     def counted(self, processor: str) -> str:
         counts = self.counts.get(processor, Counter())
         return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
-
-
-def is_run(path: Path) -> bool:
-    return (path / REPORT).is_file() or (path / WORK).is_dir()
 
 
 def _failures(table: Path) -> Iterator[Failure]:

@@ -43,8 +43,18 @@ def run_and_print(job: Job, options: RunOptions) -> int:
     for note in result.notes:
         say(note)
     if options.plot:
-        result.plot(options.plot)
+        try:
+            result.plot(options.plot)
+        except UsageError as error:
+            # Its own status would say that nothing was run.
+            say(f"error: {error}")
+            return 1
     return result.exit_status
+
+
+def _discard_output() -> None:
+    """Python would try again to write what is buffered, and fail, as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def exit_with(command: Callable[[], int]) -> NoReturn:
@@ -70,8 +80,12 @@ def exit_with(command: Callable[[], int]) -> NoReturn:
         say("interrupted")
         status = 128 + signal.SIGINT
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         status = 128 + signal.SIGPIPE
+    except OSError as error:
+        _discard_output()
+        say(f"error: {error}")
+        status = RunError.exit_status
     gc.freeze()
     sys.exit(status)
 

@@ -6,7 +6,7 @@ import math
 import os
 import shlex
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -63,6 +63,14 @@ class RunOptions:
     package: Path | None = None
     sizes: Sizes = field(default_factory=Sizes)
 
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise UsageError("--workers must be 1 or more")
+        if self.max_failures is not None and self.max_failures < 0:
+            raise UsageError("--max-failures must be 0 or more, or 'none'")
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise UsageError("--time-limit must be above 0. For no limit, leave it out.")
+
 
 def _assignment(text: str) -> tuple[str, str]:
     port, equals, value = text.partition("=")
@@ -71,17 +79,11 @@ def _assignment(text: str) -> tuple[str, str]:
     return port, value
 
 
-def _above(least: float, convert: Callable[[str], float]) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not (value := convert(text)) > least:
-            raise ValueError(text)
-        return value
-
-    return number
-
-
 def _failure_limit(text: str) -> float:
-    return math.inf if text == "none" else int(text)
+    try:
+        return math.inf if text == "none" else int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a whole number nor 'none'") from None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -124,21 +126,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--max-failures",
-        type=_above(-1, _failure_limit),
+        type=_failure_limit,
         metavar="N",
         help="stop once more than N invocations have failed, or 'none' to never stop",
     )
     group.add_argument(
-        "--time-limit",
-        type=_above(0, float),
-        metavar="SECONDS",
-        help="for each tool call or request",
+        "--time-limit", type=float, metavar="SECONDS", help="for each tool call or request"
     )
 
     group = parser.add_argument_group("where to run")
     group.add_argument("--engine", choices=ENGINES, help="default: local, or a package's target")
     group.add_argument(
-        "--workers", type=_above(0, int), metavar="N", help="tasks at a time (default: all cores)"
+        "--workers", type=int, metavar="N", help="tasks at a time (default: all cores)"
     )
     group.add_argument(
         "--scratch", type=Path, metavar="DIR", help="for tools' folders (default: the temp folder)"

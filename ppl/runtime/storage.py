@@ -20,6 +20,12 @@ def is_url(location: str) -> bool:
     return "://" in location
 
 
+def refuse_empty(location: str | os.PathLike[str]) -> None:
+    """pathlib would take it for the current folder."""
+    if location == "":
+        raise UsageError("a path is empty, perhaps because a shell variable is not set")
+
+
 def path_of(location: str | os.PathLike[str]) -> Path:
     """For a URL, a path-like object with the same methods."""
     if not is_url(text := str(location)):

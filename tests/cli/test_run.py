@@ -3,9 +3,11 @@ import os
 import pty
 import subprocess
 import termios
+from pathlib import Path
 
 import pytest
 
+import ppl
 from tests.semantics.scripts import PAIR, SAME
 from tests.shared import SAMPLES
 from tests.support import command, command_line, parts, report_in
@@ -28,6 +30,7 @@ def folder(tmp_path):
         "ragged": '{"a": ["x", ["y"]]}',
         "number": '{"a": 5}',
         "cut": '{"a"',
+        "deep": "a = " + "[" * 5000,
     }.items():
         (tmp_path / name).write_text(text)
     return tmp_path
@@ -84,6 +87,13 @@ def listing(folder):
         ("run pair.t2flow -i a=1 -i b=2 --out used --resume", "holds no run to resume"),
         ("run pair.t2flow -i a=1 -i b=2 --out list", "Not a directory"),
         ("run pair.t2flow -i a=1 -i b=2 --resume", "--resume needs"),
+        ("run pair.t2flow -i a=1 -i b=2 --out new --resume --record list", "list exists"),
+        ("run pair.t2flow --input-lines a= -i b=1 --out new", "a path is empty"),
+        ("run pair.t2flow -i a=1 -i b=2 --replay= --out new", "a path is empty"),
+        ("run pair.t2flow -i a=1 -i b=2 --overrides deep --out new", "cannot use the overrides"),
+        ("run pair.t2flow -i a=1 -i b=2 --workers 0 --out new", "--workers must be 1 or more"),
+        ("run pair.t2flow -i a=1 -i b=2 --max-failures=-1 --out new", "must be 0 or more"),
+        ("run pair.t2flow -i a=1 -i b=2 --time-limit nan --out new", "must be above 0"),
         ("run absent.t2flow --out new", "no file or folder absent.t2flow"),
         ("run broken.t2flow --out new", "broken.t2flow is invalid"),
         ("run cycle.t2flow --out new", "The links form a cycle"),
@@ -128,3 +138,28 @@ def test_a_long_run_shows_progress_on_a_terminal(tmp_path):
     os.close(screen), os.close(terminal)
     assert "stage 1 of 1" in shown
     assert "%|" in shown
+
+
+@pytest.mark.parametrize("words", [["run", "-i", "Input=a"], ["check"]])
+def test_a_full_disk_under_standard_output_gives_status_3(words):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            command_line(*words, DEMONSTRATION), stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert (done.returncode, done.stderr) == (3, "ppl: error: [Errno 28] No space left on device\n")
+
+
+def test_a_run_with_nothing_to_plot_does_not_say_that_nothing_was_run(tmp_path):
+    done = command("run", DEMONSTRATION, "-i", "Input=a", "--plot", tmp_path / "plot.png")
+    assert (done.returncode, done.stdout) == (1, '{"Output": "abench"}\n')
+    assert "nothing to plot" in done.stderr
+
+
+def test_an_error_on_a_port_is_told_although_it_reaches_no_output(tmp_path):
+    flow = workflow("w", links=["Unset.a -> Keep.a"], Unset=script("", "", "a"), Keep=SAME.step)
+    done = command("run", save(flow, tmp_path / "w.t2flow"))
+    assert (done.returncode, "'Unset' failed on port 'a'" in done.stderr) == (0, True)
+
+
+def test_the_api_writes_a_boolean_as_java_does(folder):
+    assert ppl.run(folder / "pair.t2flow", {"a": True, "b": 1.5}).outputs == {"out": "true1.5"}

@@ -217,3 +217,18 @@ def test_many_tiny_files_keep_their_order_among_large_and_compressed_ones(tmp_pa
     flow = workflow("copy", "lines:1", ["lines -> out"])
     expected = [line for text in texts for line in text.splitlines()]
     assert run(flow, {"lines": Lines(tmp_path)}).outputs == {"out": expected}
+
+
+@pytest.mark.parametrize(
+    ("data", "doubt"),
+    [
+        (b"a\rb\r", "CR alone"),
+        ("a\nb".encode("utf-16-le"), "NUL bytes"),
+        (b"a\r\nb\rc\n", None),
+        (gzip.compress(b"a\n"), None),
+    ],
+)
+def test_another_kind_of_list_does_not_pass_unnoticed(tmp_path, data, doubt):
+    (tmp_path / "a").write_bytes(data)
+    notes = run(COPY, {"a": Lines(tmp_path / "a")}).notes
+    assert [doubt in note for note in notes] == ([True] if doubt else [])

@@ -13,7 +13,7 @@ lazy import lzma
 lazy import pyarrow as pa
 
 from ppl.runtime.errors import UsageError
-from ppl.runtime.storage import is_url
+from ppl.runtime.storage import is_url, refuse_empty
 lazy from ppl.runtime.remote import RemotePath, locate, url_beside
 
 _MAGIC = {
@@ -102,6 +102,7 @@ def _remote_files(pattern: str) -> list[SourceFile]:
 
 def find_files(pattern: str) -> list[SourceFile]:
     """In name order. A folder gives every file beneath it whose name does not start with a dot."""
+    refuse_empty(pattern)
     try:
         files = _remote_files(pattern) if is_url(pattern) else _local_files(pattern)
     except (OSError, ImportError, ValueError) as error:

@@ -24,6 +24,7 @@ class Ledger:
     recordings: list[Path] = field(default_factory=list)
     scratch: set[Path] = field(default_factory=set)
     keeps_scratch: bool = False
+    notes: list[str] = field(default_factory=list)
     # Each file, with the first position of each range if its rows were read uncounted.
     _failures: list[tuple[Path, Mapping[int, int]]] = field(default_factory=list)
 

@@ -1,7 +1,8 @@
 """Turns bound inputs into stored columns."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ppl.runtime.data import indexes
 from ppl.runtime.data.columns import Column
@@ -55,6 +56,21 @@ def cut_up(
             starts = range(0, size, step)
             pieces += (TextRange(file.location, at, min(at + step, size)) for at in starts)
     return pieces
+
+
+def doubts(port: str, pieces: Sequence[TextRange | WholeText]) -> Iterator[str]:
+    """Valid UTF-8 can still be another kind of list. The first few plain files are looked at."""
+    starts = (piece for piece in pieces if isinstance(piece, TextRange) and piece.start == 0)
+    for piece in islice(starts, _FEW_FILES):
+        with open_file(piece.location) as file:
+            head = file.read(4 * KIB)
+        if b"\0" in head:
+            doubt = "holds NUL bytes, as UTF-16 and the output of find -print0 do"
+        elif b"\r" in head[:-1] and b"\n" not in head:
+            doubt = "seems to end its lines with CR alone"
+        else:
+            continue
+        yield f"input '{port}': {piece.location} {doubt}. It was read as UTF-8 and split at LF."
 
 
 def count_lines(

@@ -94,8 +94,6 @@ def notes(report: Mapping[str, Any], failures: Iterator[str], table: Path | None
             if name not in _ROUTINE:
                 event = _EVENTS.get(name, name.replace("_", " ") + ": {n}").format(n=count)
                 yield f"'{processor}': {event}"
-    if not report["exit_status"]:
-        return
     problems = {
         processor: count
         for processor, counts in processors.items()

@@ -15,7 +15,7 @@ from ppl.runtime.driver import binding, publishing
 from ppl.runtime.driver.folder import FORMAT_VERSION, RunFolder
 from ppl.runtime.driver.ledger import Ledger
 from ppl.runtime.driver.named_files import digest_of_named_files
-from ppl.runtime.driver.names import FAILURES
+from ppl.runtime.driver.names import FAILURES, is_run
 from ppl.runtime.driver.requirements import find_jars
 from ppl.runtime.driver.result import Result, describe_failure, notes, read_port
 from ppl.runtime.driver.scheduler import Scheduler, TooManyFailures
@@ -37,7 +37,8 @@ def _check(options: RunOptions) -> None:
         )
     if options.resume and options.out is None:
         raise UsageError("--resume needs the run's --out folder")
-    if options.record and options.record.exists() and not options.resume:
+    continues = options.resume and options.out and is_run(options.out)
+    if options.record and options.record.exists() and not continues:
         raise UsageError(f"{options.record} exists. Give --record a new file.")
     if options.record and not options.record.absolute().parent.is_dir():
         raise UsageError(f"there is no folder for --record {options.record}")
@@ -169,7 +170,7 @@ class _Run:
             "fingerprints": fingerprints,
         }
         table = options.out and options.out / FAILURES
-        report["notes"] = [*notes(report, ledger.failures(), table), *self._record()]
+        report["notes"] = [*ledger.notes, *notes(report, ledger.failures(), table), *self._record()]
         if ledger.keeps_scratch:
             roots = ", ".join(map(str, sorted(ledger.scratch)))
             report["notes"].append(f"an output names a tool's folder, so {roots} is kept")

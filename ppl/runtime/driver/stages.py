@@ -89,6 +89,7 @@ class Execution:
             self._ledger.inputs[load.port] = {"items": dataset.rows}
         else:
             pieces = loading.cut_up(item.content, name, settings)
+            self._ledger.notes += loading.doubts(load.port, pieces)
             self._ledger.inputs[load.port] = {"files": len(item.content), "items": 0}
             if rank == depth == 1 and (reader := self._sole_reader(load.into, pieces)):
                 rows, ranges = reader.rows, tuple(p for p in pieces if isinstance(p, TextRange))
