@@ -32,7 +32,8 @@ _LONGEST_HIGHLIGHTED = 20_000
 
 @cache
 def _lexer(language: str) -> Lexer:
-    return get_lexer_by_alias(language)
+    lexer: Lexer = get_lexer_by_alias(language)
+    return lexer
 
 
 @lru_cache(1024)
