@@ -49,7 +49,7 @@ class Step:
         max_jobs: int = 1,
     ) -> Step:
         """`strategy` may list the stages of a stack. `loop` is a script with an output `loop`."""
-        stages = strategy if isinstance(strategy, Sequence) else [strategy]
+        stages = strategy if isinstance(strategy, Sequence | None) else [strategy]
         return replace(
             self,
             activities=self.activities + tuple(step.activities[0] for step in failover),
