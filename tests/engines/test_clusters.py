@@ -158,7 +158,7 @@ def test_ending_the_driver_ends_the_job_on_yarn(cluster, hdfs, tmp_path):
     words, log = [*slow_run(tmp_path, hdfs), *cluster], tmp_path / "log"
     with started(words, log, 10) as process:
         process.terminate()
-        assert process.communicate()[1] == "ppl: interrupted\n"
+        assert process.communicate()[1].splitlines()[1:] == ["ppl: interrupted"]
     assert process.returncode == 130
     time.sleep(5)
     stopped_at = calls(log)

@@ -33,7 +33,7 @@ class Comparison:
     def __str__(self) -> str:
         verdict = "met" if self.speed_up >= self.goal else "MISSED"
         cells = self.work, self.baseline, self.ours, self.theirs
-        ratios = f"{self.speed_up:,.2f} | {self.goal:,.3g}, {verdict}"
+        ratios = f"{self.speed_up:,.2f} | {round(self.goal, 3):,g}, {verdict}"
         return f"| {' | '.join(map(str, cells))} | {ratios} |"
 
 

@@ -11,6 +11,7 @@ lazy import pyarrow as pa
 
 from ppl.runtime.data.columns import Column, to_arrow
 from ppl.runtime.data.files import compression_in, decompress, open_file
+from ppl.runtime.data.scanning import places_of
 from ppl.runtime.errors import RunError
 from ppl.runtime.sizes import KIB
 
@@ -59,7 +60,7 @@ class Block:
             return Column.of(lines if lines[-1] else lines[:-1])
         data = np.frombuffer(self.data, np.uint8)
         self._validate(data)
-        breaks = np.flatnonzero(data == _LF)
+        breaks = places_of(_LF, data)
         # Lines and their endings alternate, over the bytes as they were read.
         offsets = np.empty(2 * len(breaks) + 2, np.int64)
         offsets[0], offsets[-1] = 0, len(data)

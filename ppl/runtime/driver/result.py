@@ -21,6 +21,16 @@ _EVENTS = {
     "rest_undecodable_response": "{n} response(s) were not valid in their character set",
     "spreadsheet_not_comma_separated": "{n} file(s) were read with another separator than commas",
     "left_out": "{n} failed item(s) were left out of the merged text",
+    **{
+        f"{kind}_may_differ_unless_run_on_java_17": f"in {{n}} invocation(s), {what} may differ "
+        "from Taverna's. To rule that out, set JAVA_HOME to a Java 17"
+        for kind, what in {
+            "printed_doubles": "printed floating-point numbers",
+            "printed_times": "printed times",
+            "word_boundaries": "the word boundaries of a pattern",
+            "results_of_jars": "the results of the script's jars",
+        }.items()
+    },
 }
 _ROUTINE = {
     "records_in",

@@ -16,6 +16,7 @@ from ppl.runtime.errors import RunError
 from ppl.runtime.outputs.rows import short_key
 from ppl.runtime.storage import arrow_file
 from ppl.runtime.values import Error, Value, to_json
+lazy from ppl.runtime.kernels.text import concat
 
 # For fewer rows, Python is quicker than Arrow.
 _FEW = 512
@@ -29,10 +30,7 @@ def bytes_of(array: pa.Array) -> Any:
 
 
 def join_texts(*pieces: pa.Array | str) -> pa.Array:
-    arguments = (
-        pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*pieces, "")
-    )
-    return pc.binary_join_element_wise(*arguments)
+    return concat(*(pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in pieces))
 
 
 def escape_json(text: pa.Array) -> pa.Array:

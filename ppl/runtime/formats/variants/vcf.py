@@ -11,6 +11,7 @@ lazy from pysam import VariantRecord
 
 from ppl.runtime.data.columns import Positions
 from ppl.runtime.data.lines import Block
+from ppl.runtime.data.scanning import places_of
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats import arrays, split_lines, streams
 from ppl.runtime.formats.arrays import Bytes, Fractions, Marks, Mask
@@ -57,7 +58,7 @@ class VcfBatch(VariantBatch):
             # An editor leaves a file so, but so may a copy that broke off in the last column.
             count("files whose last line has no line break")
             data = np.append(data, np.uint8(_LF))
-        stops = np.flatnonzero(data == _LF) + 1
+        stops = places_of(_LF, data) + 1
         starts = stops - np.diff(stops, prepend=0)
 
         def damaged(start: int, reason: str) -> RunError:
