@@ -19,7 +19,7 @@ _LF, _CR = b"\n\r"
 # Enough, as a rule, to find the end of a range's last line in the same read.
 _SLACK = 4 * KIB
 # Less than this is not worth loading Arrow for.
-_SMALL = 16 * KIB
+_SMALL = 256 * KIB
 
 
 @dataclass(frozen=True)
