@@ -1,4 +1,5 @@
-from mrjob.job import MRJob
+# This import also gives mrjob the modules that Python no longer has.
+from ppl.runtime.engines.mr_stage import MRJob
 
 
 class BaseQuality(MRJob):

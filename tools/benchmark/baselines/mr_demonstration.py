@@ -1,4 +1,7 @@
-from mrjob.job import MRJob
+# This import also gives mrjob the modules that Python no longer has.
+from ppl.runtime.engines.mr_stage import MRJob
+
+# isort: split
 from mrjob.protocol import BytesValueProtocol
 
 
