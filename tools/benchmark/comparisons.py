@@ -179,7 +179,7 @@ def base_quality_spark(bench: Bench) -> Iterator[Comparison]:
 
 
 def base_quality_mapreduce(bench: Bench) -> Iterator[Comparison]:
-    ours, sam = _reads(bench, count := bench.size(100_000))
+    ours, sam = _reads(bench, count := bench.size(500_000))
     yield from bench.compare(
         f"Base quality of {count:,} reads, MapReduce",
         [*ours, *_ON_MAPREDUCE],

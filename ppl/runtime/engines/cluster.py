@@ -28,6 +28,7 @@ class ClusterEngine(Engine):
         self._options, self._title, self._wheels = options, title, wheels
         self._log = log_of(options.engine)
         self._cleanup = ExitStack()
+        self._has_submitted = False
 
     @abstractmethod
     def _start(self) -> None: ...
@@ -47,9 +48,12 @@ class ClusterEngine(Engine):
         self._cleanup.close()
 
     def run(self, work: Work, tasks: Sequence[Task]) -> Generator[Commit]:
-        if work.light:
+        # However small the run, some of it is done by the engine that the user asked for.
+        may_stay = not work.last or (self._has_submitted and len(tasks) == 1)
+        if may_stay and work.light:
             yield from map(work.run, tasks)
         else:
+            self._has_submitted = True
             limits = len(tasks), work.max_tasks, self._options.workers
             yield from self._submit(work, tasks, min(filter(None, limits)))
 

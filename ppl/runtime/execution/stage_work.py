@@ -37,14 +37,12 @@ class StageWork(Work):
     earlier_journals: tuple[JournalFile, ...] = ()
     # The scanned column, if it is text that nobody has counted. Tasks then span these ranges.
     uncounted: tuple[TextRange, ...] | None = None
-    # The job's last stage always runs on the engine that the user asked for.
-    last: bool = False
 
     @property
     def light(self) -> bool:
         limit = self.settings.sizes.light_bytes
         small = sum(dataset.nbytes for dataset in self.datasets.values()) < limit
-        return small and self._few_rows() and not (self.last or self.costly)
+        return small and self._few_rows() and not self.costly
 
     def _few_rows(self) -> bool:
         return sources.positions(self.stage.source, self.datasets) < _FEW_ROWS

@@ -5,7 +5,7 @@ import os
 import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -25,6 +25,8 @@ class Work(ABC):
     # Also the name of its folder.
     name: str
     settings: Settings
+    # It is the job's last stage.
+    last: bool = field(default=False, kw_only=True)
 
     @abstractmethod
     def _attempt(self, task: Task, prefix: str) -> Commit:
