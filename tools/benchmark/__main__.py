@@ -42,7 +42,7 @@ def main() -> int:
         "--folder",
         type=Path,
         default=Path(tempfile.gettempdir(), "ppl-benchmark"),
-        help="where inputs are kept; all of them take 10 GB (default: %(default)s)",
+        help="where inputs are kept; all of them take 15 GB (default: %(default)s)",
     )
     parser.add_argument("--scale", type=float, default=1, help="multiplies each input's size")
     parser.add_argument("--rounds", type=int, default=3, help="the best of these counts")
