@@ -32,6 +32,19 @@ LIBRARIES = "libraries"
 # The folder that holds this copy of `ppl`.
 ROOT = Path(__file__).absolute().parents[2]
 
+# An older Python could not even parse the rest.
+_TOP = '''\
+"""Only what a job needs of ppl is here."""
+
+import sys
+
+if sys.version_info < (3, 15):
+    sys.stderr.write(
+        "ppl: error: this job needs Python 3.15, and %s is older. Name another in PPL_PYTHON, "
+        "or for the workers with --worker-python.\\n" % sys.executable
+    )
+    sys.exit(2)
+'''
 # A worker is this shell script followed by a zip, which Python can start.
 _LAUNCHER = """\
 for python in {pythons}; do
@@ -62,7 +75,7 @@ def files_in(folder: Path, prefix: str = "") -> Iterator[tuple[str, bytes]]:
 
 def runtime_files(*, pipelines: bool = True) -> Iterator[tuple[str, bytes]]:
     """Each file's path, starting with ppl/, and its content. Pipelines need their library too."""
-    yield "ppl/__init__.py", b'"""Only what a job needs of ppl is here."""\n'
+    yield "ppl/__init__.py", _TOP.encode()
     for folder in ("runtime", "pipeline", "plan") if pipelines else ("runtime",):
         yield from files_in(ROOT / "ppl" / folder, f"ppl/{folder}/")
 

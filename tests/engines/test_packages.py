@@ -38,6 +38,14 @@ def test_runs_on_its_own_engine(target, tmp_path):
     assert report_in(tmp_path / "out")["engine"] == target
 
 
+def test_an_older_python_gets_a_message(other_python, tmp_path):
+    ppl.translate(DEMONSTRATION, tmp_path / "job")
+    older = "import sys; sys.version_info = 3, 14; import job"
+    done = start(tmp_path / "job", other_python, "-c", older)
+    assert done.returncode == 2
+    assert done.stderr.startswith("ppl: error: this job needs Python 3.15")
+
+
 @pytest.mark.whole
 def test_spark_submit_starts_it(tmp_path):
     import pyspark
