@@ -80,7 +80,7 @@ class FindVariants(Operation):
         bases = fasta.fetch(contig, first - 1, last).upper().encode()
         if len(bases) <= last - first:
             raise RunError(f"reads reach {contig}:{last}, which is past its end in the reference")
-        return np.take(np.frombuffer(bases, np.uint8), positions - first)
+        return np.asarray(np.frombuffer(bases, np.uint8).take(positions - first))
 
     def _found(self, contig: str, positions: Array, counts: Array) -> Iterator[pysam.VariantRecord]:
         is_reference = self._reference_bases(contig, positions)[:, None] == list(_BASES.encode())

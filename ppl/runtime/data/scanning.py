@@ -14,6 +14,5 @@ def places_of(byte: int, data: NDArray[np.uint8]) -> NDArray[np.int64]:
         bits = np.flatnonzero(np.unpackbits(hits, bitorder="little").view(bool))
         starts, within = starts[bits >> 3], bits & 7
     else:
-        within = np.bitwise_count(below)
-    places: NDArray[np.int64] = (starts << 3) + within
-    return places
+        within = np.bitwise_count(below).astype(np.int64)
+    return (starts << 3) + within

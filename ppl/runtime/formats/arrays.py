@@ -62,7 +62,8 @@ def ranges(starts: Positions, lengths: Positions, step: Positions | None = None)
     if step is None:
         return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
     within = ranges(np.zeros_like(starts), lengths)
-    return np.repeat(starts, lengths) + within * np.repeat(step, lengths)
+    steps: Positions = within * np.repeat(step, lengths)
+    return np.repeat(starts, lengths) + steps
 
 
 def at_every_byte(data: Bytes, dtype: DTypeLike) -> NDArray[Any]:
@@ -71,7 +72,7 @@ def at_every_byte(data: Bytes, dtype: DTypeLike) -> NDArray[Any]:
 
 
 def numbers_at(data: Bytes, places: Positions, dtype: DTypeLike) -> NDArray[Any]:
-    return at_every_byte(data, dtype)[places]
+    return np.asarray(at_every_byte(data, dtype)[places])
 
 
 def rows_at(data: NDArray[Any], starts: Positions, width: int) -> NDArray[Any]:

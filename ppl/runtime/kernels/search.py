@@ -27,7 +27,7 @@ def occurrences(data: Bytes, needle: bytes) -> Ints:
 
 def first(found: Ints, starts: Ints, limits: Ints) -> Ints:
     """The first of `found` from each start on, or NOWHERE if that is past the limit."""
-    places = np.append(found, NOWHERE)[np.searchsorted(found, starts)]
+    places: Ints = np.append(found, NOWHERE)[np.searchsorted(found, starts)]
     return np.where(places <= limits, places, NOWHERE)
 
 
@@ -60,7 +60,7 @@ def _glance(data: Bytes, starts: Ints, byte: int) -> Ints:
 
 def last(found: Ints, starts: Ints, limits: Ints) -> Ints:
     """The last of `found` up to each limit, or NOWHERE if that is before the start."""
-    places = np.append(-1, found)[np.searchsorted(found, limits, "right")]
+    places: Ints = np.append(-1, found)[np.searchsorted(found, limits, "right")]
     return np.where(places >= starts, places, NOWHERE)
 
 

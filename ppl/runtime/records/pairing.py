@@ -55,7 +55,7 @@ def join(left: Keyed, right: Keyed | None, *, keep_unmatched: bool, step: int) -
     lengths = np.maximum(counts, keep_unmatched)
     ends = np.cumsum(lengths)
     for start in range(0, int(ends[-1]), step):
-        offsets = np.arange(start, min(start + step, ends[-1]))
+        offsets = np.arange(start, min(start + step, int(ends[-1])))
         rows = np.searchsorted(ends, offsets, "right")
         partners = first[rows] + offsets - (ends - lengths)[rows]
         matched = counts[rows] > 0

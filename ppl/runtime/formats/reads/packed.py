@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.formats.arrays import at_every_byte
+from ppl.runtime.formats.arrays import at_every_byte, numbers_at
 from ppl.runtime.formats.framing import BadRecordError
 from ppl.runtime.formats.reads.header import Header
 from ppl.runtime.formats.reads.ragged import Array, Ragged
@@ -51,7 +51,7 @@ def _offset_of(field: str) -> int:
 
 def _fixed_at(data: Array, starts: Positions) -> Array:
     # NumPy copies opaque items much faster than structured ones.
-    return at_every_byte(data, f"V{FIXED.itemsize}")[starts].view(FIXED)
+    return numbers_at(data, starts, f"V{FIXED.itemsize}").view(FIXED)
 
 
 def _is_consistent(fixed: Array, contigs: int) -> Array:

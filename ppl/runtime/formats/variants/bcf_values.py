@@ -28,7 +28,7 @@ class Vectors(NamedTuple):
 
     @property
     def widths(self) -> Positions:
-        return _WIDTHS.take(self.kinds)
+        return np.asarray(_WIDTHS.take(self.kinds))
 
 
 def _require(is_sound: Mask, limits: Positions) -> None:

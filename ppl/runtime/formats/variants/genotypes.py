@@ -73,4 +73,4 @@ def count_complete(genotypes: Genotypes) -> Positions:
     is_missing = genotypes == MISSING
     # NumPy is very slow to reduce along an axis as short as two.
     lacks_any = is_missing.view(np.uint16)[..., 0] != 0 if ploidy == 2 else is_missing.any(axis=2)
-    return np.subtract(samples, count_by_row(lacks_any))
+    return np.asarray(samples - count_by_row(lacks_any))

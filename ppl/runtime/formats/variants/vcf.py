@@ -163,7 +163,7 @@ class VcfBatch(VariantBatch):
         formats = self._text(_FORMAT, nulls=False).dictionary_encode()
         keys = [text.split(":") for text in formats.dictionary.to_pylist()]
         places = np.array([own.index(key) if key in own else -1 for own in keys], np.int64)
-        return places.take(arrays.as_numpy(formats.indices, np.int32))
+        return np.asarray(places.take(arrays.as_numpy(formats.indices, np.int32)))
 
     def _sample_text(self, rows: Positions) -> SampleText:
         starts, ends = self._fields[rows, _SAMPLES], self._fields[rows, -1] - 1
@@ -190,7 +190,7 @@ class VcfBatch(VariantBatch):
             except BadGenotypeError as error:
                 line, sample = error.cell
                 reason = f"the genotype of sample {self.samples[sample]} cannot be read"
-                raise self._damaged(rows[line], reason) from None
+                raise self._damaged(int(rows[line]), reason) from None
         return genotypes.assembled(len(self), len(self.header.names), found)
 
 
