@@ -39,6 +39,9 @@ def outcome(name, engine, folder):
     assert {port: outputs[port] for port in case.expected} == case.expected
     assert result.report["engine"] == engine
     table = b"".join(path.read_bytes() for path in out.glob("failures.jsonl"))
+    # This process runs Java 17, and the engines' workers the default Java.
+    for counts in result.report["processors"].values():
+        counts.pop("printed_doubles_may_differ_unless_run_on_java_17", None)
     return {
         "values": outputs,
         "failures": [(row["processor"], row["index"]) for row in json_lines(table)],

@@ -8,6 +8,7 @@ from pathlib import Path
 _JOB = re.compile(r"(?:Running job|HadoopJobId): (job_\d+_\d+)")
 # Hadoop tries ten times, and then starts over for a quarter of an hour.
 _NO_ANSWER = re.compile(r"Retrying connect to server: (\S+)\. Already tried 9 time")
+_REFUSED = re.compile(r"Call From \S+ to (\S+) failed on connection exception")
 _EXIT_STATUS = re.compile(
     r"(?:subprocess failed with code|failed with exit status:|non-zero exit status) (\d+)"
     r"|died with <Signals.\w+: (\d+)>"
@@ -52,5 +53,7 @@ def worker_status(log: str) -> int | None:
 
 
 def cause_in(log: str) -> str:
+    if not jobs_in(log) and (refused := _REFUSED.search(log)):
+        return f"{refused[1]} does not answer"
     found = next(filter(None, (pattern.findall(log) for pattern in _CAUSES)), ["no reason given"])
     return str(found[-1]).strip()
