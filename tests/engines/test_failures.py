@@ -168,7 +168,9 @@ def test_a_hadoop_that_does_not_answer(engine, server, closed_port, tmp_path):
     site = installation.environment() | {"HADOOP_CONF_DIR": tmp_path}
     done = command(*DEMONSTRATION, *options, env=os.environ | site)
     assert done.returncode == 3
-    assert f":{closed_port} does not answer" in done.stderr
+    # Hadoop gives a name node's address by the host's name.
+    named = f"localhost:{closed_port}" if server == "name node" else address
+    assert f"{named} does not answer" in done.stderr
     assert address in log_named_in(done.stderr)
 
 

@@ -1,6 +1,6 @@
 """Counts the invocations that a later Java may answer otherwise than Taverna's.
 
-The run's notes show each count by its name. What the JDK does inside a script cannot be watched,
+The run's notes report each count. What the JDK does inside a script cannot be watched,
 so this goes by the script's words, and errs towards a warning.
 """
 

@@ -11,7 +11,6 @@ import pyarrow as pa
 lazy import pyarrow.compute as pc
 
 from ppl.runtime.data.columns import Positions
-from ppl.runtime.data.scanning import places_of
 from ppl.runtime.errors import RunError
 from ppl.runtime.formats.reads.batch import ReadBatch
 from ppl.runtime.formats.reads.htslib import pysam
@@ -28,7 +27,7 @@ _ERRORS = "surrogateescape"
 
 def line_bounds(data: Array) -> Positions:
     """Where each complete line starts, and where the last of them ends."""
-    return np.concatenate([[0], places_of(ord("\n"), data) + 1])
+    return np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
 
 
 def _may_be_phred_64(codes: Array) -> bool:
